@@ -1,0 +1,1 @@
+"""The `sayso` command: a client of the gateway, and the local launcher."""

@@ -1,0 +1,137 @@
+"""SQL for async code, on SQLite or PostgreSQL.
+
+A transaction is a plain function that runs on a worker thread. It cannot await, so it never holds a lock across a
+network call, and cancelling its caller never leaves it half done.
+"""
+
+import asyncio
+import secrets
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, TypeVar
+
+import orjson
+import sqlalchemy as sa
+from alembic import command
+from alembic.config import Config
+from sqlalchemy.dialects import postgresql, sqlite
+
+T = TypeVar("T")
+Row = sa.Row[*tuple[Any, ...]]
+
+POOL_SIZE = 8
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def new_id(prefix: str) -> str:
+    return f"{prefix}_{secrets.token_hex(10)}"
+
+
+class Exact(sa.TypeDecorator[Decimal]):
+    """A `Decimal` stored as text, because SQLite would round a numeric column through a float."""
+
+    impl = sa.Text
+    cache_ok = True
+
+    def process_bind_param(self, value: Decimal | None, dialect: sa.Dialect) -> str | None:
+        return None if value is None else f"{value:f}"
+
+    def process_result_value(self, value: str | None, dialect: sa.Dialect) -> Decimal | None:
+        return None if value is None else Decimal(value)
+
+
+class Moment(sa.TypeDecorator[datetime]):
+    """An aware time, stored in UTC."""
+
+    impl = sa.DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+def upsert(connection: sa.Connection, table: sa.Table) -> postgresql.Insert | sqlite.Insert:
+    """An insert that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
+    return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
+
+
+class Database:
+    def __init__(self, url: str, *, fsync: bool = True) -> None:
+        """Without `fsync`, SQLite survives a crash of the process but may lose its last commits to a power cut."""
+        self._engine = sa.create_engine(
+            url,
+            pool_size=POOL_SIZE + 1,
+            pool_pre_ping=not url.startswith("sqlite"),
+            hide_parameters=True,
+            json_serializer=lambda value: orjson.dumps(value).decode(),
+            json_deserializer=orjson.loads,
+        )
+        self._sqlite = self._engine.dialect.name == "sqlite"
+        self._readers = self._writers = ThreadPoolExecutor(POOL_SIZE, "sql")
+        if self._sqlite:
+            # SQLite has one writer; queueing here is fairer and quicker than its sleep-and-retry.
+            self._writers = ThreadPoolExecutor(1, "sql-write")
+
+            @sa.event.listens_for(self._engine, "connect")
+            def configure(connection: Any, _: object) -> None:
+                connection.isolation_level = None
+                connection.executescript(
+                    "PRAGMA busy_timeout=10000; PRAGMA journal_mode=WAL; PRAGMA foreign_keys=ON;"
+                    f"PRAGMA synchronous={'FULL' if fsync else 'NORMAL'};"
+                )
+
+    async def write(self, work: Callable[[sa.Connection], T]) -> T:
+        """Run `work` in one transaction."""
+        return await asyncio.get_running_loop().run_in_executor(self._writers, self._write, work)
+
+    async def read(self, work: Callable[[sa.Connection], T]) -> T:
+        """Run `work`; each of its statements sees what is committed at that moment."""
+        return await asyncio.get_running_loop().run_in_executor(self._readers, self._read, work)
+
+    async def all(self, query: sa.Executable) -> Sequence[Row]:
+        return await self.read(lambda connection: connection.execute(query).all())
+
+    async def first(self, query: sa.Executable) -> Row | None:
+        return await self.read(lambda connection: connection.execute(query).first())
+
+    async def execute(self, statement: sa.Executable) -> int:
+        """Run one statement in its own transaction, and count the rows that it changed."""
+        return await self.write(lambda connection: connection.execute(statement).rowcount)
+
+    async def migrate(self, versions: Path) -> None:
+        """Apply the Alembic revisions in a folder."""
+
+        def upgrade(connection: sa.Connection) -> None:
+            if not self._sqlite:  # Replicas that start together take turns.
+                connection.execute(sa.select(sa.func.pg_advisory_xact_lock(0)))
+            config = Config(attributes={"connection": connection})
+            config.set_main_option("path_separator", "newline")
+            config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
+            config.set_main_option("version_locations", str(versions).replace("%", "%%"))
+            command.upgrade(config, "head")
+
+        await self.write(upgrade)
+
+    def close(self) -> None:
+        self._writers.shutdown()
+        self._readers.shutdown()
+        self._engine.dispose()
+
+    def _write(self, work: Callable[[sa.Connection], T]) -> T:
+        with self._engine.begin() as connection:
+            if self._sqlite:  # Take the write lock first, as FOR UPDATE does on PostgreSQL.
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            return work(connection)
+
+    def _read(self, work: Callable[[sa.Connection], T]) -> T:
+        with self._engine.connect() as connection:
+            return work(connection)

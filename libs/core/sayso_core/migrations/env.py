@@ -1,0 +1,6 @@
+"""The Alembic environment that all services share; each brings its own folder of revisions."""
+
+from alembic import context
+
+context.configure(connection=context.config.attributes["connection"], render_as_batch=True)
+context.run_migrations()

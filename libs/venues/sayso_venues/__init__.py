@@ -1,0 +1,1 @@
+"""Brokers and market data behind one protocol."""

@@ -1,0 +1,1 @@
+"""Conversations, the model registry and the model loop."""

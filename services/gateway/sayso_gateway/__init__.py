@@ -1,0 +1,1 @@
+"""Knows who is asking: REST, event streams and the web app. Signs grants and approvals."""

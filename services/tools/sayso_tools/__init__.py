@@ -1,0 +1,1 @@
+"""The tool registry, its policy, and the cards on which calls wait."""

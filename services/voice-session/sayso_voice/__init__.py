@@ -1,0 +1,1 @@
+"""Opens spoken sessions."""
