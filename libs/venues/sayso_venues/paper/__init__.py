@@ -1,0 +1,1 @@
+"""A broker that fills orders against any market data and keeps its books in SQL."""
