@@ -1,0 +1,65 @@
+"""Calls to a gateway, on `http.client`: it imports quickly, and never carries the token through a redirect."""
+
+import json
+import os
+from contextlib import closing
+from http.client import HTTPConnection, HTTPException, HTTPSConnection
+from typing import Any
+from urllib.parse import urlsplit
+
+from sayso_cli.errors import CommandError
+
+
+class Server:
+    def __init__(self, url: str, token: str) -> None:
+        self._url = url.rstrip("/")
+        self._token = token
+
+    def request(self, method: str, path: str, body: object = None, *, timeout: float = 30) -> Any:
+        """The JSON answer. Any failure is a `CommandError` with the gateway's own explanation, if it gave one."""
+        if not (self._token.isascii() and self._token.isprintable()):
+            raise CommandError("The API token holds characters that no token has. Check SAYSO_TOKEN.")
+        headers = {"Authorization": f"Bearer {self._token}", "Content-Type": "application/json"}
+        try:
+            url = urlsplit(self._url)
+            connect = HTTPSConnection if url.scheme == "https" else HTTPConnection
+            with closing(connect(url.netloc, timeout=timeout)) as connection:
+                connection.request(method, url.path + path, None if body is None else json.dumps(body), headers)
+                response = connection.getresponse()
+                content = response.read()
+        except (OSError, HTTPException, ValueError) as error:
+            raise CommandError(f"Cannot reach Sayso at {self._url}: {error}") from None
+        try:
+            answer = json.loads(content)
+        except ValueError:
+            answer = None
+        if not isinstance(answer, dict):
+            raise CommandError(f"{self._url} answered {response.status} {response.reason}, and not as Sayso does.")
+        if response.status >= 300:
+            raise CommandError(answer.get("detail") or f"{self._url} answered {response.status} {response.reason}.")
+        return answer
+
+    def call_tool(self, name: str, arguments: dict[str, object]) -> Any:
+        answer = self.request("POST", f"/api/tools/{name}", arguments)
+        if answer["status"] == "refused":
+            raise CommandError(answer["reason"])
+        if answer["status"] == "waiting":
+            raise CommandError(f"{name} is set to Ask, so it waits for your approval at {self._url}.")
+        return answer
+
+
+def find_server() -> Server:
+    """The server that SAYSO_URL names, or else the one running on this machine."""
+    url, token = os.environ.get("SAYSO_URL"), os.environ.get("SAYSO_TOKEN", "").strip()
+    if url:
+        if not url.startswith(("http://", "https://")):
+            raise CommandError("SAYSO_URL must start with http:// or https://.")
+        if not token:
+            raise CommandError("SAYSO_URL is set, so SAYSO_TOKEN must hold an API token for that server.")
+        return Server(url, token)
+
+    from sayso_cli.local.instances import find_running
+
+    if running := find_running():
+        return Server(running.url, token or running.token())
+    raise CommandError("Sayso is not running here. Start it with `sayso up`, or set SAYSO_URL and SAYSO_TOKEN.")

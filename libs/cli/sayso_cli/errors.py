@@ -1,0 +1,2 @@
+class CommandError(Exception):
+    """A failure whose message tells the user what to do. It is shown without a traceback."""

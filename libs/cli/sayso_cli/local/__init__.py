@@ -1,0 +1,1 @@
+"""`sayso up`: all of Sayso on one machine."""

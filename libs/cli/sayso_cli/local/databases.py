@@ -1,0 +1,40 @@
+"""Where each service's database is."""
+
+from pathlib import Path
+from urllib.parse import quote, unquote
+
+from sayso_cli.errors import CommandError
+
+SERVICES = ("gateway", "agent", "tools", "risk")
+SQLITE = "sqlite:///"
+EXAMPLE = "postgresql://user@host/sayso_{service}"
+
+
+def database_urls(data_dir: Path, template: str | None) -> dict[str, str]:
+    if template is None:
+        return {service: SQLITE + quote(f"{data_dir}/{service}.db") for service in SERVICES}
+    if not template.startswith(("postgresql://", "postgresql+psycopg://", SQLITE)):
+        raise CommandError(f"--database-url must be a PostgreSQL URL, such as {EXAMPLE}")
+    if "{service}" not in template:
+        raise CommandError(f"--database-url must contain {{service}}, since each has its own database: {EXAMPLE}")
+    return {service: template.replace("{service}", service) for service in SERVICES}
+
+
+def any_in_use(urls: dict[str, str]) -> bool:
+    """Whether Sayso has run on any of these databases."""
+    return any(
+        Path(unquote(url.removeprefix(SQLITE))).exists() if url.startswith(SQLITE) else is_migrated(service, url)
+        for service, url in urls.items()
+    )
+
+
+def is_migrated(service: str, url: str) -> bool:
+    import sqlalchemy as sa  # Heavy, and needed only for the first start on PostgreSQL.
+
+    try:
+        engine = sa.create_engine(url, poolclass=sa.NullPool, connect_args={"connect_timeout": 10})
+        return sa.inspect(engine).has_table("alembic_version")
+    except sa.exc.DBAPIError as error:
+        raise CommandError(f"Cannot open the {service} database that --database-url names: {error.orig}") from None
+    except (sa.exc.ArgumentError, ValueError):
+        raise CommandError(f"--database-url is not a valid URL. It should look like {EXAMPLE}") from None

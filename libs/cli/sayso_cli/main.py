@@ -1,0 +1,81 @@
+"""The commands. Each imports what it needs when it runs, so that the others start quickly."""
+
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sayso_cli import __version__
+from sayso_cli.errors import CommandError
+
+# Rich help would double the time that `sayso --help` takes.
+app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    try:
+        yield
+    except (CommandError, OSError) as error:
+        typer.echo(f"Error: {error}", err=True)
+        raise typer.Exit(1) from None
+
+
+def show_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"sayso {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def main(
+    version: Annotated[
+        bool, typer.Option("--version", callback=show_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Sayso: a trading agent where nothing trades without your say-so."""
+
+
+@app.command()
+def up(
+    data_dir: Annotated[
+        Path | None,
+        typer.Option(envvar="SAYSO_DATA_DIR", help="Where keys, databases and logs live; your user's by default."),
+    ] = None,
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The port of the web app and the API.")] = 8420,
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    database_url: Annotated[
+        str | None,
+        typer.Option(
+            envvar="SAYSO_DATABASE_URL",
+            help="Use PostgreSQL, one database per service: postgresql://user@host/sayso_{service}",
+        ),
+    ] = None,
+    redis_url: Annotated[
+        str | None, typer.Option(envvar="SAYSO_REDIS_URL", help="Use this Redis instead of starting one.")
+    ] = None,
+) -> None:
+    """Run Sayso on this machine, until Ctrl-C."""
+    from sayso_cli.local.launch import launch
+
+    with explained():
+        launch(data_dir, port, host=host, database_url=database_url, redis_url=redis_url)
+
+
+@app.command()
+def ticker(symbol: Annotated[str, typer.Argument(help="Such as AAPL or RELIANCE.")]) -> None:
+    """Show a quote: a table on a terminal, JSON when piped."""
+    from sayso_cli.client import find_server
+
+    with explained():
+        answer = find_server().call_tool("get_quote", {"symbol": symbol})
+    if sys.stdout.isatty():
+        from sayso_cli.views import show_quote
+
+        show_quote(answer["view"])
+    else:
+        typer.echo(json.dumps(answer["result"]))
