@@ -1,0 +1,161 @@
+"""Work that falls due: a row that one replica at a time leases, and that another takes over if the first dies."""
+
+import asyncio
+import contextlib
+import contextvars
+from collections.abc import Awaitable, Callable, Collection, Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+import sqlalchemy as sa
+
+from sayso_core.db import Database, Moment, new_id, now, upsert
+from sayso_core.telemetry import log
+
+LEASE = timedelta(seconds=10)
+RETRY = timedelta(seconds=2)
+POLL_SECONDS = 0.5
+BATCH = 50
+
+metadata = sa.MetaData()
+table = sa.Table(
+    "due_work",
+    metadata,
+    sa.Column("kind", sa.Text, primary_key=True),
+    sa.Column("key", sa.Text, primary_key=True),
+    sa.Column("workspace_id", sa.Text, nullable=False),
+    # When a replica may next take it: its due time or, while it is leased, the end of the lease.
+    sa.Column("ready_at", Moment, nullable=False),
+    sa.Column("lease", sa.Text, index=True),
+    # A request that came during the lease, which the holder may have missed.
+    sa.Column("again_at", Moment),
+    sa.Index("ix_due_work_ready", "kind", "ready_at"),
+)
+c = table.c
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    workspace_id: str
+    key: str
+    lease: str
+
+
+# Does the work, at least once, and says when to come back, if ever.
+Handler = Callable[[Job], Awaitable[datetime | None]]
+
+
+class DueWork:
+    """One kind of work. Methods that take a connection join the caller's transaction."""
+
+    def __init__(self, db: Database, kind: str) -> None:
+        self._db = db
+        self._kind = kind
+        self._held: set[str] = set()
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._nudged = asyncio.Event()
+
+    def schedule(self, connection: sa.Connection, workspace_id: str, key: str, at: datetime) -> None:
+        """Have the work done at `at`, or sooner if it is already due sooner."""
+        when = sa.literal(at, Moment)
+        connection.execute(
+            upsert(connection, table)
+            .values(kind=self._kind, key=key, workspace_id=workspace_id, ready_at=at)
+            .on_conflict_do_update(
+                index_elements=[c.kind, c.key],
+                set_={
+                    "ready_at": sa.case((c.lease.is_(None) & (c.ready_at > when), when), else_=c.ready_at),
+                    "again_at": sa.case((c.lease.is_(None), None), (c.again_at < when, c.again_at), else_=when),
+                },
+            )
+        )
+
+    def seize(self, connection: sa.Connection, workspace_id: str, key: str) -> Job:
+        """Lease the work at once, taking it from any holder. Hold it with `keeping`, then `release` it."""
+        leased = {"lease": new_id("lease"), "ready_at": now() + LEASE, "again_at": None}
+        connection.execute(
+            upsert(connection, table)
+            .values(kind=self._kind, key=key, workspace_id=workspace_id, **leased)
+            .on_conflict_do_update(index_elements=[c.kind, c.key], set_=leased)
+        )
+        return Job(workspace_id, key, str(leased["lease"]))
+
+    def still_held(self, connection: sa.Connection, jobs: Collection[Job]) -> set[str]:
+        """The leases that have not passed to another replica, locked until the transaction ends."""
+        query = sa.select(c.lease).where(c.lease.in_([job.lease for job in jobs])).order_by(c.key).with_for_update()
+        return set(connection.scalars(query))
+
+    def release(self, connection: sa.Connection, job: Job, again: datetime | None) -> None:
+        """End a lease. This does nothing if it has already ended."""
+        mine = c.lease == job.lease
+        if again is None and connection.execute(table.delete().where(mine, c.again_at.is_(None))).rowcount:
+            return
+        when = c.again_at if again is None else sa.literal(again, Moment)
+        soonest = sa.case((c.again_at < when, c.again_at), else_=when)
+        connection.execute(table.update().where(mine).values(ready_at=soonest, lease=None, again_at=None))
+
+    def is_active(self, connection: sa.Connection, key: str) -> bool:
+        """Whether the work is in hand or about to be."""
+        active = c.lease.is_not(None) | (c.ready_at <= now())
+        return connection.execute(sa.select(c.key).where(c.kind == self._kind, c.key == key, active)).first() is not None
+
+    def nudge(self) -> None:
+        """Look for due work now instead of at the next poll."""
+        self._nudged.set()
+
+    @contextlib.contextmanager
+    def keeping(self, job: Job) -> Iterator[None]:
+        """Keep renewing a lease for the length of a block."""
+        self._held.add(job.lease)
+        try:
+            yield
+        finally:
+            self._held.discard(job.lease)
+
+    async def work(self, handler: Handler) -> None:
+        """Take due work and renew this replica's leases, until cancelled."""
+        renewed = now()
+        try:
+            while True:
+                self._nudged.clear()
+                try:
+                    if self._held and now() - renewed > LEASE / 4:
+                        renewed = now()
+                        held = c.lease.in_(list(self._held))
+                        await self._db.execute(table.update().where(held).values(ready_at=renewed + LEASE))
+                    await self._take(handler)
+                except sa.exc.DBAPIError:
+                    log.exception("could not look for due work", kind=self._kind)
+                with contextlib.suppress(TimeoutError):
+                    async with asyncio.timeout(POLL_SECONDS):
+                        await self._nudged.wait()
+        finally:
+            for task in self._tasks:
+                task.cancel()
+
+    async def _take(self, handler: Handler) -> None:
+        due = sa.select(c.workspace_id, c.key).where(c.kind == self._kind, c.ready_at <= now())
+        due = due.order_by(c.ready_at).limit(BATCH)
+        if await self._db.first(due) is None:  # An idle poll takes no write lock.
+            return
+        jobs = await self._db.write(
+            lambda connection: [
+                self.seize(connection, *row) for row in connection.execute(due.with_for_update(skip_locked=True)).all()
+            ]
+        )
+        for job in jobs:
+            task = asyncio.create_task(self._do(job, handler), context=contextvars.Context())
+            self._tasks.add(task)
+            task.add_done_callback(self._tasks.discard)
+        if len(jobs) == BATCH:
+            self.nudge()
+
+    async def _do(self, job: Job, handler: Handler) -> None:
+        with self.keeping(job):
+            try:
+                again = await handler(job)
+            except Exception:
+                log.exception("due work failed and will be retried", kind=self._kind)
+                again = now() + RETRY
+            with contextlib.suppress(sa.exc.DBAPIError):  # The lease then runs out by itself.
+                await self._db.write(lambda connection: self.release(connection, job, again))

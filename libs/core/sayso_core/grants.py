@@ -1,0 +1,120 @@
+"""Grants say who is asking; approvals say that a person agreed. The gateway signs both, and anyone can check them."""
+
+import time
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import lru_cache
+from typing import Any
+
+import jwt
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
+
+from sayso_core.problem import Problem
+
+# Each kind of token has its own audience, so that one can never stand in for the other.
+GRANT = "sayso:grant"
+APPROVAL = "sayso:approval"
+ALGORITHM = "EdDSA"
+
+
+class Role(StrEnum):
+    OWNER = "owner"
+    ADMIN = "admin"
+    TRADER = "trader"
+    VIEWER = "viewer"
+
+
+class Origin(StrEnum):
+    HAND = "hand"
+    CHAT = "chat"
+    CHART = "chart"
+    VOICE = "voice"
+    TASK = "task"
+    MCP = "mcp"
+    BOT = "bot"
+
+    @property
+    def is_model(self) -> bool:
+        return self not in (Origin.HAND, Origin.BOT)
+
+
+class Scope(StrEnum):
+    READ = "read"
+    CHAT = "chat"
+    PROPOSE = "propose"
+    APPROVE = "approve"
+    APPROVE_LIVE = "approve_live"
+    CONFIGURE = "configure"
+    CONTROL = "control"
+
+
+@dataclass(frozen=True, slots=True)
+class Grant:
+    user_id: str
+    workspace_id: str
+    role: Role
+    origin: Origin
+    scopes: frozenset[Scope]
+    run_id: str  # Empty outside a run.
+    expires: int  # Unix seconds.
+    renewable_until: int
+    token: str = field(repr=False)
+
+    def require(self, scope: Scope) -> None:
+        if scope not in self.scopes:
+            raise missing_scope(scope)
+
+
+@dataclass(frozen=True, slots=True)
+class Approval:
+    user_id: str
+    workspace_id: str
+    card_id: str
+    digest: str
+    live: bool  # Whether this approver may release real money.
+    expires: int
+    token: str = field(repr=False)
+
+
+def missing_scope(scope: Scope) -> Problem:
+    return Problem(403, "forbidden", f"This needs the “{scope}” scope. Use a sign-in or a token that has it.")
+
+
+class Verifier:
+    def __init__(self, public_key: str) -> None:
+        self._key = Ed25519PublicKey.from_public_bytes(bytes.fromhex(public_key))
+        # One grant makes many calls. Only the signature is cached; expiry is checked each time.
+        self.read_grant = lru_cache(4096)(self._read_grant)
+
+    def grant(self, token: str, *, expired_ok: bool = False) -> Grant:
+        grant = self.read_grant(token)
+        if time.time() >= (grant.renewable_until if expired_ok else grant.expires):
+            raise Problem(401, "grant_expired", "The grant has expired. Send the request again.")
+        return grant
+
+    def approval(self, token: str, grant: Grant, card_id: str, digest: str) -> Approval:
+        """Check that the grant's own user has just approved exactly this card."""
+        approval = self.read_approval(token)
+        if (approval.user_id, approval.workspace_id, approval.card_id) != (grant.user_id, grant.workspace_id, card_id):
+            raise Problem(403, "bad_approval", "That approval is for another card. Nothing was done.")
+        if approval.digest != digest:
+            raise Problem(409, "digest_mismatch", "That is not this card's digest. Read the card again, then approve.")
+        if time.time() >= approval.expires:
+            raise Problem(409, "approval_expired", "The approval arrived too late to act on. Approve again.")
+        return approval
+
+    def read_approval(self, token: str) -> Approval:
+        """Check the signature alone, as an auditor would."""
+        c = self._claims(token, APPROVAL)
+        return Approval(c["sub"], c["workspace"], c["card"], c["digest"], c["live"], c["exp"], token)
+
+    def _read_grant(self, token: str) -> Grant:
+        c = self._claims(token, GRANT)
+        role, origin, scopes = Role(c["role"]), Origin(c["origin"]), frozenset(map(Scope, c["scopes"]))
+        return Grant(c["sub"], c["workspace"], role, origin, scopes, c["run"], c["exp"], c["until"], token)
+
+    def _claims(self, token: str, audience: str) -> dict[str, Any]:
+        try:
+            return jwt.decode(token, self._key, [ALGORITHM], audience=audience, options={"verify_exp": False})
+        except jwt.InvalidTokenError:
+            raise Problem(401, "bad_signature", f"This call needs a {audience} token from the gateway.") from None

@@ -1,0 +1,32 @@
+"""The one error that crosses a service boundary."""
+
+from pydantic import ValidationError
+
+
+class Problem(Exception):
+    """A failure that a person can act on: an HTTP status, a stable code, and what to do."""
+
+    def __init__(self, status: int, code: str, detail: str) -> None:
+        super().__init__(detail)
+        self.status = status
+        self.code = code
+        self.detail = detail
+
+
+def not_found(what: str) -> Problem:
+    """Also the answer for someone else's object, so that ids cannot be probed."""
+    return Problem(404, "not_found", f"There is no such {what}. Check its id.")
+
+
+def invalid(detail: str) -> Problem:
+    return Problem(422, "invalid", detail)
+
+
+def explain(error: ValidationError) -> Problem:
+    """Name each bad field, leaving its value out because it may be a secret."""
+    faults = error.errors(include_url=False, include_input=False, include_context=False)
+    lines = [
+        ": ".join(filter(None, [".".join(map(str, fault["loc"]))[:80], fault["msg"].removeprefix("Value error, ")]))
+        for fault in faults[:10]
+    ]
+    return invalid("; ".join(lines).rstrip(".") + ".")

@@ -1,0 +1,84 @@
+"""Conversions between plain values, protobuf messages and JSON, with decimals kept exact."""
+
+import dataclasses
+from collections.abc import Mapping
+from datetime import UTC
+from decimal import Decimal
+from typing import Any, TypeVar
+
+import orjson
+from google.protobuf.message import Message
+from google.protobuf.timestamp_pb2 import Timestamp
+from pydantic import BaseModel
+
+from sayso_proto import common_pb2
+
+M = TypeVar("M", bound=Message)
+
+
+def build(kind: type[M], source: object = None, /, **fields: Any) -> M:
+    """A message from a dataclass, model or mapping whose fields it shares, and from further fields."""
+    return kind(**(_field(source) or {}) | _field(fields))
+
+
+def _field(value: Any) -> Any:
+    if isinstance(value, Decimal):
+        return common_pb2.Decimal(value=f"{value:f}")
+    if isinstance(value, Mapping):
+        return {name: _field(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return value if value and isinstance(value[0], int | float) else [_field(item) for item in value]
+    if isinstance(value, BaseModel):
+        return _field(dict(value))
+    if dataclasses.is_dataclass(value):
+        return {field.name: _field(getattr(value, field.name)) for field in dataclasses.fields(value)}
+    return value
+
+
+def plain(message: Message) -> dict[str, Any]:
+    """Every field of a message as a plain value; an absent one is None."""
+    return {
+        field.name: None
+        if field.has_presence and not message.HasField(field.name)
+        else _plain(getattr(message, field.name))
+        for field in message.DESCRIPTOR.fields
+    }
+
+
+def given(message: Message) -> dict[str, Any]:
+    """Only the fields that the sender set, for a pydantic model to check and complete."""
+    return {field.name: _plain(value) for field, value in message.ListFields()}
+
+
+def _plain(value: Any) -> Any:
+    match value:
+        case str() | int() | float() | bytes():
+            return value
+        case common_pb2.Decimal():
+            return Decimal(value.value)
+        case common_pb2.Json():
+            return orjson.Fragment(value.text)
+        case Timestamp():
+            return value.ToDatetime(UTC)
+        case Message():
+            return plain(value)
+        case Mapping():
+            return {key: _plain(item) for key, item in value.items()}
+    return [_plain(item) for item in value]
+
+
+def dumps(value: object) -> bytes:
+    """JSON, in which a `Decimal` is a number with its exact digits."""
+    return orjson.dumps(value, default=_encodable)
+
+
+def _encodable(value: object) -> object:
+    if isinstance(value, Decimal):
+        return orjson.Fragment(f"{value:f}")
+    if isinstance(value, Message):
+        return _plain(value)
+    raise TypeError(type(value).__name__)
+
+
+def document(value: object) -> common_pb2.Json:
+    return common_pb2.Json(text=dumps(value))
