@@ -1,0 +1,1 @@
+"""The chat speed benchmark (see README.md)."""

@@ -1,0 +1,79 @@
+"""Measure Sayso and its peers on the standard turn, one after another, and print a table."""
+
+import argparse
+import os
+import shutil
+import sys
+from dataclasses import astuple
+from statistics import median
+
+import aiohttp
+import uvloop
+
+from bench import contenders
+from bench.load import Result, measure
+from bench.peers import PEERS
+from bench.report import Row, Scenario, report
+from bench.servers import CORES, DRIVER, call, free_port, running
+from bench.toolset import TOOLS
+
+
+async def play(
+    http: aiohttp.ClientSession, mock: str, name: str, contender: contenders.Contender, scenario: Scenario, repeats: int
+) -> Row:
+    print(f"Measuring {name}: {scenario}", file=sys.stderr)
+    turn, pid = contender
+    await call(http, "PUT", f"{mock}/pace", json=scenario.pace_ms)
+    warm = await measure(turn, [pid], concurrency=min(scenario.conversations, 10), turns_each=1)
+    # Unpaced runs last a second or more, because CPU time is counted in 10 ms ticks.
+    each, ramp_s = (2, 2) if scenario.pace_ms else (max(1, round(warm.turns_per_s / scenario.conversations)), 0)
+    runs = [
+        await measure(turn, [pid], concurrency=scenario.conversations, turns_each=each, ramp_s=ramp_s)
+        for _ in range(repeats)
+    ]
+    request = await call(http, "GET", f"{mock}/last-request")
+    medians = Result(*map(median, zip(*map(astuple, runs), strict=True)))
+    return Row(name, scenario, request["tools"], request["bytes"], medians, [run.cpu_ms_per_turn for run in runs])
+
+
+async def compare(peers: list[str], scenarios: list[Scenario], repeats: int, *, same_tools: bool) -> list[Row]:
+    port = free_port()
+    mock = f"http://127.0.0.1:{port}"
+    async with (
+        aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=2)) as http,
+        running(http, [sys.executable, "-m", "bench.mock_model", "--port", port], DRIVER, f"{mock}/last-request"),
+    ):
+        async with contenders.sayso(http, f"{mock}/v1") as contender:
+            rows = [await play(http, mock, "sayso", contender, scenario, repeats) for scenario in scenarios]
+        tools = rows[0].tools if same_tools else len(TOOLS)
+        for name in peers:
+            async with contenders.peer(http, f"{mock}/v1", name, tools) as contender:
+                rows += [await play(http, mock, name, contender, scenario, repeats) for scenario in scenarios]
+    return rows
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="make bench", description=__doc__)
+    parser.add_argument("--peers", nargs="*", choices=[*PEERS, "all"], default=["agno-litellm", "agno-openai"])
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--conversations", type=int, default=50)
+    parser.add_argument("--unpaced", action="store_true", help="add the two scenarios in which the model never pauses")
+    parser.add_argument("--same-tools", action="store_true", help="offer the peers as many tools as Sayso, not 40")
+    args = parser.parse_args()
+    if min(args.repeats, args.conversations) < 1:
+        parser.error("--repeats and --conversations must be at least 1")
+    if len(CORES) < 2:
+        sys.exit("The benchmark needs Linux and two cores.")
+    if not (shutil.which("redis-server") or shutil.which("valkey-server")):
+        sys.exit("The benchmark needs redis-server or valkey-server on PATH.")
+
+    scenarios = [Scenario(20, args.conversations)]
+    if args.unpaced:
+        scenarios += [Scenario(0, count) for count in sorted({1, args.conversations})]
+    os.sched_setaffinity(0, [CORES[DRIVER]])
+    peers = list(PEERS) if "all" in args.peers else args.peers
+    print(report(uvloop.run(compare(peers, scenarios, args.repeats, same_tools=args.same_tools)), args.repeats))
+
+
+if __name__ == "__main__":
+    main()
