@@ -46,7 +46,7 @@ def generate() -> None:
 def protobuf_stubs() -> None:
     for stale in find(STUBS):
         stale.unlink()
-    outputs = [f"--{kind}_out=proto" for kind in ("python", "grpc_python", "mypy", "mypy_grpc")]
+    outputs = ["--python_out=proto", "--grpc_python_out=proto", "--mypy_out=quiet:proto", "--mypy_grpc_out=quiet:proto"]
     sources = [path.relative_to(ROOT) for path in find(PROTOS)]
     command = [sys.executable, "-m", "grpc_tools.protoc", "-Iproto", *outputs, *sources]
     subprocess.run(command, cwd=ROOT, env=path_led_by(Path(sys.executable).parent), check=True)
