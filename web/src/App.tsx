@@ -1,0 +1,52 @@
+import { Link, Redirect, Route, Switch } from "wouter";
+import { AgentPage } from "@/agent/AgentPage";
+import { LoginPage } from "@/auth/LoginPage";
+import { SignedIn } from "@/auth/SignedIn";
+import { WelcomePage } from "@/auth/WelcomePage";
+import { ConfigPage } from "@/config/ConfigPage";
+import { PageHeader, Shell } from "@/shell/Shell";
+import { useThemeClass } from "@/shell/theme";
+import { ErrorBoundary } from "@/ui/ErrorBoundary";
+
+// One route for both addresses, so that a new thread stays mounted when its first message gives it an address.
+const AGENT = /^\/agent(?:\/c\/(?<id>[^/]+))?\/?$/;
+
+export function App() {
+  useThemeClass();
+  return (
+    <ErrorBoundary what="Sayso">
+      <Switch>
+        <Route path="/welcome" component={WelcomePage} />
+        <Route path="/login" component={LoginPage} />
+        <Route>
+          <SignedIn>
+            <Shell>
+              <Switch>
+                <Route path="/">
+                  <Redirect to="/agent" replace />
+                </Route>
+                <Route path="/agent/config/:section?">{({ section }) => <ConfigPage section={section} />}</Route>
+                <Route path={AGENT}>{({ id }) => <AgentPage conversationId={id} />}</Route>
+                <Route component={NotFound} />
+              </Switch>
+            </Shell>
+          </SignedIn>
+        </Route>
+      </Switch>
+    </ErrorBoundary>
+  );
+}
+
+function NotFound() {
+  return (
+    <>
+      <PageHeader title="Page not found" />
+      <p className="p-8 text-muted">
+        There is nothing at this address.{" "}
+        <Link href="/agent" className="link">
+          Go to the agent
+        </Link>
+      </p>
+    </>
+  );
+}

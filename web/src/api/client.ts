@@ -1,0 +1,70 @@
+/** A failed call. `status` is 0 when no answer came at all. */
+export class ApiError extends Error {
+  readonly status: number;
+  readonly code: string;
+
+  constructor(status: number, code: string, detail: string) {
+    super(detail);
+    this.status = status;
+    this.code = code;
+  }
+}
+
+/** Whether trying again later could help. */
+export const isTransient = (error: unknown) =>
+  !(error instanceof ApiError) || error.status === 0 || error.status === 429 || error.status >= 500;
+
+let session: { csrfToken: string; onEnded: () => void } | null = null;
+
+export function setSession(value: typeof session) {
+  session = value;
+}
+
+interface Options {
+  body?: unknown;
+  headers?: Record<string, string>;
+  signal?: AbortSignal;
+}
+
+/** Resolves to a successful response, or throws an `ApiError` whose message is fit to show. */
+export async function request(method: string, path: string, { body, headers, signal }: Options = {}) {
+  let response: Response;
+  try {
+    response = await fetch(path, {
+      method,
+      signal,
+      body: body === undefined ? undefined : JSON.stringify(body),
+      headers: {
+        ...(body !== undefined && { "Content-Type": "application/json" }),
+        ...(method !== "GET" && session && { "X-CSRF-Token": session.csrfToken }),
+        ...headers,
+      },
+    });
+  } catch (error) {
+    if (signal?.aborted) throw error;
+    throw new ApiError(0, "unreachable", "Sayso cannot be reached. Check that it is running, then try again.");
+  }
+  if (response.ok) return response;
+
+  // Under /api/auth/ a 401 can also mean a mistyped password.
+  if (response.status === 401 && !path.startsWith("/api/auth/")) session?.onEnded();
+  const problem: { code?: string; detail?: unknown } | null = await response.json().catch(() => null);
+  const detail = typeof problem?.detail === "string" ? problem.detail : `The server answered ${response.status}.`;
+  throw new ApiError(response.status, problem?.code ?? "unknown", detail);
+}
+
+async function json<T>(method: string, path: string, options?: Options): Promise<T> {
+  const text = await (await request(method, path, options)).text();
+  return text ? JSON.parse(text) : (undefined as T);
+}
+
+export const api = {
+  get: <T>(path: string, signal?: AbortSignal) => json<T>("GET", path, { signal }),
+  post: <T = void>(path: string, body?: unknown) => json<T>("POST", path, { body }),
+  patch: <T = void>(path: string, body: unknown) => json<T>("PATCH", path, { body }),
+  delete: (path: string) => json<void>("DELETE", path),
+};
+
+/** Builds an address, escaping each value put into it. */
+export const url = (parts: TemplateStringsArray, ...values: (string | number)[]) =>
+  String.raw(parts, ...values.map(encodeURIComponent));

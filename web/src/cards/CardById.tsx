@@ -1,0 +1,22 @@
+import { Failure } from "@/ui/Notice";
+import { Loading } from "@/ui/Spinner";
+import { useCard } from "./api";
+import { PermissionCard } from "./PermissionCard";
+import { TicketCard } from "./TicketCard";
+
+/** Takes only an id, so that what a person approves comes from the server's record and never from a stream. */
+export function CardById({ id }: { id: string }) {
+  const { data: card, error, refetch } = useCard(id);
+  if (!card && !error) return <Loading what="the card" />;
+  return (
+    <div className="space-y-2">
+      {card?.kind === "ticket" && <TicketCard ticket={card} />}
+      {card?.kind === "permission" && <PermissionCard permission={card} />}
+      <Failure
+        title={card ? "This card may be out of date" : "Could not read this card"}
+        error={error}
+        onRetry={refetch}
+      />
+    </div>
+  );
+}

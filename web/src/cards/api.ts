@@ -1,0 +1,44 @@
+import { skipToken, useMutation, useQuery } from "@tanstack/react-query";
+import { api, url } from "@/api/client";
+import { isWorking } from "@/api/market";
+import { queryClient, refresh } from "@/api/queryClient";
+import type { Card } from "./types";
+
+const POLL_MS = 2_000;
+
+/** Whether the server may yet have something new to say about a card. */
+const isLive = (card: Card | undefined) =>
+  !card ||
+  card.state === "waiting" ||
+  (card.kind === "ticket" && card.state === "approved" && card.order !== null && isWorking(card.order));
+
+export const useCard = (id: string | undefined) =>
+  useQuery({
+    queryKey: ["card", id],
+    queryFn: id ? ({ signal }) => api.get<Card>(url`/api/cards/${id}`, signal) : skipToken,
+    refetchInterval: ({ state }) => isLive(state.data) && POLL_MS,
+    staleTime: ({ state }) => (isLive(state.data) ? 0 : Infinity),
+  });
+
+export const useWaitingCards = () =>
+  useQuery({
+    queryKey: ["cards"],
+    queryFn: () => api.get<{ cards: Card[]; complete: boolean }>("/api/cards"),
+    refetchInterval: 2 * POLL_MS,
+  });
+
+export function useDecision({ id, digest }: Card) {
+  const queryKey = ["card", id];
+  return useMutation({
+    mutationFn: (verb: "approve" | "reject") =>
+      api.post<{ card: Card }>(url`/api/cards/${id}/${verb}`, verb === "approve" ? { digest } : undefined),
+    async onSuccess({ card }) {
+      // A poll that left before the decision must not bring the buttons back.
+      await queryClient.cancelQueries({ queryKey });
+      queryClient.setQueryData(queryKey, card);
+    },
+    // With no clear answer, the order may have gone all the same: ask.
+    onError: () => void queryClient.invalidateQueries({ queryKey }),
+    onSettled: () => void refresh("cards", "portfolio"),
+  });
+}

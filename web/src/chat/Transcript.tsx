@@ -1,0 +1,60 @@
+import { useMutation } from "@tanstack/react-query";
+import { ArrowDown } from "lucide-react";
+import { useEffect, useLayoutEffect, useRef } from "react";
+import { Button, IconButton } from "@/ui/Button";
+import { Failure } from "@/ui/Notice";
+import type { Turn } from "./turn";
+import { TurnView } from "./TurnView";
+import { useStickToBottom } from "./useStickToBottom";
+
+export function Transcript({ turns, loadOlder }: { turns: Turn[]; loadOlder?: () => Promise<void> }) {
+  const { viewportRef, contentRef, away, toBottom } = useStickToBottom();
+  const oldest = turns[0]?.runId;
+  const newest = turns.at(-1)?.runId;
+
+  useEffect(() => {
+    if (newest) toBottom();
+  }, [newest, toBottom]);
+
+  // Browsers do not hold the reader's place when content arrives above a view that is scrolled to its very top.
+  const fromEnd = useRef<number>(null);
+  const older = useMutation({
+    async mutationFn() {
+      fromEnd.current = viewportRef.current!.scrollHeight - viewportRef.current!.scrollTop;
+      await loadOlder?.();
+    },
+  });
+  useLayoutEffect(() => {
+    const viewport = viewportRef.current!;
+    if (oldest && fromEnd.current !== null) viewport.scrollTo({ top: viewport.scrollHeight - fromEnd.current });
+  }, [oldest, viewportRef]);
+
+  return (
+    <div className="relative min-h-0 flex-1">
+      <section ref={viewportRef} aria-label="Conversation" className="relative h-full overflow-y-auto">
+        <div ref={contentRef} className="mx-auto max-w-3xl space-y-4 px-3 py-4 @lg:px-5">
+          {loadOlder && (
+            <div className="text-center">
+              <Button size="sm" busy={older.isPending} onClick={() => older.mutate()}>
+                Show earlier messages
+              </Button>
+            </div>
+          )}
+          <Failure error={older.error} />
+          {turns.map((turn) => (
+            <TurnView key={turn.runId} turn={turn} />
+          ))}
+        </div>
+      </section>
+      {away && (
+        <IconButton
+          icon={ArrowDown}
+          label="Jump to the latest"
+          variant="secondary"
+          onClick={toBottom}
+          className="absolute bottom-3 left-1/2 z-10 -translate-x-1/2 shadow-lg"
+        />
+      )}
+    </div>
+  );
+}

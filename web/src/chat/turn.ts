@@ -1,0 +1,102 @@
+import type { View } from "@/views/types";
+import type { CustomEvent, RunEvent, ToolStatus, Usage } from "./events";
+
+export interface Text {
+  kind: "text";
+  id: string;
+  text: string;
+}
+
+export interface Call {
+  kind: "call";
+  id: string;
+  name: string;
+  args: string;
+  /** A call may wait first for a permission, then for a ticket. */
+  cardIds: string[];
+  result?: string;
+  status?: ToolStatus;
+  durationMs?: number;
+  view?: View | null;
+}
+
+export interface Turn {
+  runId: string;
+  question: string;
+  state: "running" | "waiting" | "done" | "stopped" | "failed";
+  parts: (Text | Call)[];
+  usage: Usage[];
+  error?: string;
+  /** Its stream was cut and is being opened again. */
+  reconnecting?: boolean;
+}
+
+export const newTurn = (runId: string, question: string): Turn => ({
+  runId,
+  question,
+  state: "running",
+  parts: [],
+  usage: [],
+});
+
+export const isCommand = (text: string) => text.trimStart().startsWith("/");
+export const isUnfinished = (turn: Turn) => turn.state === "running" || turn.state === "waiting";
+export const callsOf = (turn: Turn) => turn.parts.filter((part) => part.kind === "call");
+
+const ENDINGS = { success: "done", cancelled: "stopped", interrupt: "waiting" } as const;
+
+/** Folds one event into a turn, for history and live streams alike. Untouched parts keep their identity. */
+export function reduce(turn: Turn, event: RunEvent): Turn {
+  switch (event.type) {
+    case "RUN_STARTED":
+      return { ...turn, state: "running" };
+    case "RUN_FINISHED":
+      return { ...turn, state: ENDINGS[event.outcome?.type ?? "success"] };
+    case "RUN_ERROR":
+      return { ...turn, state: "failed", error: event.message };
+    case "TEXT_MESSAGE_CONTENT":
+      return appendText(turn, event.messageId, event.delta);
+    case "TOOL_CALL_START": {
+      const call: Call = { kind: "call", id: event.toolCallId, name: event.toolCallName, args: "", cardIds: [] };
+      return { ...turn, parts: [...turn.parts, call] };
+    }
+    case "TOOL_CALL_ARGS":
+      return changeCall(turn, event.toolCallId, (call) => ({ args: call.args + event.delta }));
+    case "TOOL_CALL_RESULT":
+      return changeCall(turn, event.toolCallId, () => ({ result: event.content }));
+    case "CUSTOM":
+      return reduceCustom(turn, event);
+    default:
+      return turn;
+  }
+}
+
+function reduceCustom(turn: Turn, { name, value }: CustomEvent): Turn {
+  switch (name) {
+    case "sayso.card":
+      return changeCall(turn, value.toolCallId, (call) => ({ cardIds: [...new Set([...call.cardIds, value.cardId])] }));
+    case "sayso.tool": {
+      const { toolCallId, status, durationMs, view } = value;
+      return changeCall(turn, toolCallId, () => ({ status, durationMs, view }));
+    }
+    case "sayso.usage":
+      return { ...turn, usage: [...turn.usage, value] };
+    default:
+      return turn;
+  }
+}
+
+function appendText(turn: Turn, id: string, delta: string): Turn {
+  const index = turn.parts.findLastIndex((part) => part.kind === "text" && part.id === id);
+  const part = turn.parts[index];
+  if (part?.kind !== "text") return { ...turn, parts: [...turn.parts, { kind: "text", id, text: delta }] };
+  return { ...turn, parts: turn.parts.with(index, { ...part, text: part.text + delta }) };
+}
+
+function changeCall(turn: Turn, id: string, change: (call: Call) => Partial<Call>): Turn {
+  // The last with this id, since some models use the same one in every step.
+  const index = turn.parts.findLastIndex((part) => part.kind === "call" && part.id === id);
+  const call = turn.parts[index];
+  if (call?.kind !== "call") return turn;
+  return { ...turn, parts: turn.parts.with(index, { ...call, ...change(call) }) };
+}

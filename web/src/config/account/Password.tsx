@@ -1,0 +1,47 @@
+import { useMutation } from "@tanstack/react-query";
+import { api } from "@/api/client";
+import { refresh } from "@/api/queryClient";
+import { MIN_PASSWORD, type Me } from "@/auth/session";
+import { withFields, type Fields } from "@/lib/form";
+import { Button } from "@/ui/Button";
+import { Field } from "@/ui/Field";
+import { Failure, Notice } from "@/ui/Notice";
+import { Section } from "../Section";
+
+export function Password({ me }: { me: Me }) {
+  const change = useMutation({
+    mutationFn: (fields: Fields) => api.post("/api/auth/password", fields),
+    // After a failure too: the time in which a link stands in for the old password may have run out.
+    onSettled: () => refresh("me"),
+  });
+  return (
+    <Section title="Password" lead="Changing it signs you out everywhere else.">
+      <form
+        className="space-y-4"
+        onSubmit={withFields((fields, form) => change.mutate(fields, { onSuccess: () => form.reset() }))}
+      >
+        {/* Tells a password manager whose password this is. */}
+        <input hidden readOnly autoComplete="username" value={me.user.email} />
+        <div className="grid gap-4 sm:grid-cols-2">
+          {!me.can_reset_password && (
+            <Field label="Current password" name="current" type="password" autoComplete="current-password" required />
+          )}
+          <Field
+            label="New password"
+            name="new"
+            type="password"
+            autoComplete="new-password"
+            minLength={MIN_PASSWORD}
+            hint={`${MIN_PASSWORD} characters or more.`}
+            required
+          />
+        </div>
+        <Failure error={change.error} />
+        {change.isSuccess && <Notice tone="good">Password changed.</Notice>}
+        <Button type="submit" busy={change.isPending}>
+          Change password
+        </Button>
+      </form>
+    </Section>
+  );
+}

@@ -1,0 +1,75 @@
+const SIGNS: Record<string, string> = { USD: "$", INR: "₹", EUR: "€", GBP: "£" };
+const MOST_DECIMALS = 10;
+
+/** Stands for a figure that is not known, which is never shown as zero. */
+export const DASH = "—";
+
+type Figure = number | null | undefined;
+
+// Making a formatter costs far more than using one.
+const formatters = new Map<string, Intl.NumberFormat>();
+
+function digits(value: number, currency: string | undefined, least: number, most: number) {
+  const locale = currency === "INR" ? "en-IN" : "en-US";
+  const key = `${locale} ${least} ${most}`;
+  let formatter = formatters.get(key);
+  if (!formatter) {
+    formatter = new Intl.NumberFormat(locale, { minimumFractionDigits: least, maximumFractionDigits: most });
+    formatters.set(key, formatter);
+  }
+  return formatter.format(Math.abs(value));
+}
+
+const minus = (value: number) => (value < 0 ? "−" : "");
+const plus = (value: Figure) => (value != null && value > 0 ? "+" : "");
+
+function inCurrency(value: Figure, currency: string | undefined, most: number) {
+  if (value == null) return DASH;
+  const sign = SIGNS[currency ?? ""];
+  const text = digits(value, currency, 2, most);
+  return minus(value) + (sign ? sign + text : `${text} ${currency ?? ""}`.trim());
+}
+
+/** A count or quantity, unrounded, grouped as its currency's readers expect. */
+export const number = (value: Figure, currency?: string) =>
+  value == null ? DASH : minus(value) + digits(value, currency, 0, MOST_DECIMALS);
+
+export const fixed = (value: number, places: number, currency?: string) =>
+  minus(value) + digits(value, currency, places, places);
+
+/** An amount, to the cent. */
+export const money = (value: Figure, currency?: string) => inCurrency(value, currency, 2);
+
+/** A price, with every decimal it has: what a person approves is never rounded. */
+export const price = (value: Figure, currency?: string) => inCurrency(value, currency, MOST_DECIMALS);
+
+/** A computed price, such as an average, to the precision of the instrument's tick. */
+export const toTick = (value: Figure, tick: number, currency?: string) =>
+  inCurrency(value, currency, Math.max(2, decimalsOf(tick)));
+
+export const signedMoney = (value: Figure, currency?: string) => plus(value) + money(value, currency);
+export const signedPrice = (value: Figure, currency?: string) => plus(value) + price(value, currency);
+export const signedPercent = (value: Figure) => (value == null ? DASH : `${plus(value)}${fixed(value, 2)}%`);
+
+export const decimalsOf = (step: number) => step.toFixed(MOST_DECIMALS).replace(/0+$/, "").split(".")[1]?.length ?? 0;
+
+export const gainColour = (value: Figure) => (!value ? "text-muted" : value > 0 ? "text-up" : "text-down");
+
+export const duration = (ms: number) =>
+  ms < 1 ? "<1 ms" : ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`;
+
+export const dateTime = (iso: string, timeZone?: string) =>
+  new Date(iso).toLocaleString("en-US", {
+    month: "short",
+    day: "numeric",
+    hour: "2-digit",
+    minute: "2-digit",
+    hourCycle: "h23",
+    timeZone,
+    timeZoneName: timeZone ? "short" : undefined,
+  });
+
+/** "partially_filled" becomes "Partially filled". */
+export const words = (name: string) => name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
+
+export const plural = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;

@@ -1,0 +1,32 @@
+import { useWaitingCards } from "@/cards/api";
+import { Countdown } from "@/cards/CardFrame";
+import { Button } from "@/ui/Button";
+import { Failure, Notice } from "@/ui/Notice";
+import { Group } from "./Group";
+
+/** Every card that waits for this person, wherever it was made: a conversation, the CLI or the API. */
+export function WaitingCards({ onReview }: { onReview: (cardId: string) => void }) {
+  const { data, error, refetch } = useWaitingCards();
+  if (error) return <Failure title="Could not read waiting cards" error={error} onRetry={refetch} />;
+  if (!data) return null;
+  return (
+    <>
+      {data.cards.length > 0 && (
+        <Group title="Waiting for you">
+          {data.cards.map((card) => (
+            <li key={card.id}>
+              <p className="wrap-anywhere">{card.summary}</p>
+              <div className="mt-1.5 flex items-center gap-2">
+                <Button size="sm" onClick={() => onReview(card.id)}>
+                  Review
+                </Button>
+                <Countdown until={card.expires_at} />
+              </div>
+            </li>
+          ))}
+        </Group>
+      )}
+      {!data.complete && <Notice tone="warn">The tools service is down, so only waiting tickets are listed.</Notice>}
+    </>
+  );
+}

@@ -1,0 +1,51 @@
+import { useQuery } from "@tanstack/react-query";
+import { api, url } from "@/api/client";
+import type { Account, Instrument, Order } from "@/api/market";
+
+const POLL_MS = 3_000;
+
+export interface Funds {
+  currency: string;
+  cash: number;
+  available: number;
+  equity: number;
+}
+
+export interface Position {
+  instrument: Instrument;
+  quantity: number;
+  average_price: number;
+  last: number | null;
+  value: number | null;
+  unrealised_pnl: number | null;
+}
+
+export const useAccounts = () =>
+  useQuery({
+    queryKey: ["accounts"],
+    queryFn: async () => (await api.get<{ accounts: Account[] }>("/api/accounts")).accounts,
+    staleTime: 60_000,
+    refetchInterval: ({ state }) => state.status === "error" && POLL_MS,
+  });
+
+export const useHoldings = (accountId: string) =>
+  useQuery({
+    queryKey: ["portfolio", accountId, "holdings"],
+    queryFn: () => api.get<{ funds: Funds[]; positions: Position[] }>(url`/api/accounts/${accountId}`),
+    refetchInterval: POLL_MS,
+  });
+
+export const useWorkingOrders = (accountId: string) =>
+  useQuery({
+    queryKey: ["portfolio", accountId, "orders"],
+    queryFn: () => api.get<{ orders: Order[]; more: boolean }>(url`/api/accounts/${accountId}/orders?open_only=true`),
+    refetchInterval: POLL_MS,
+  });
+
+/** Asks for a ticket to cancel an order, and gives its card's id. Nothing is cancelled until that is approved. */
+export async function proposeCancel(orderId: string) {
+  type Answer = { status: "waiting"; card: { id: string } } | { status: "refused"; reason: string };
+  const answer = await api.post<Answer>("/api/tickets", { cancel: { order_id: orderId } });
+  if (answer.status === "refused") throw new Error(answer.reason);
+  return answer.card.id;
+}

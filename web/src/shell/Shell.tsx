@@ -1,0 +1,50 @@
+import { Menu } from "lucide-react";
+import { useState, type ReactNode } from "react";
+import { useMediaQuery } from "@/lib/useMediaQuery";
+import { IconButton } from "@/ui/Button";
+import { Sheet } from "@/ui/Dialog";
+import { KillSwitchBanner } from "./KillSwitchBanner";
+import { Sidebar } from "./Sidebar";
+
+const useRoomForSidebar = () => useMediaQuery("(min-width: 56rem)");
+
+/** The frame around every page of a signed-in user. */
+export function Shell({ children }: { children: ReactNode }) {
+  const wide = useRoomForSidebar();
+  return (
+    <div className="flex h-dvh flex-col overflow-hidden">
+      <a href="#main" className="fixed -top-20 left-2 z-50 rounded-lg bg-surface px-3 py-2 focus:top-2">
+        Skip to the page
+      </a>
+      <KillSwitchBanner />
+      <div className="flex min-h-0 flex-1">
+        {wide && (
+          <div className="w-60 shrink-0 border-r bg-side">
+            <Sidebar />
+          </div>
+        )}
+        <main id="main" tabIndex={-1} className="flex min-w-0 flex-1 flex-col outline-none">
+          {children}
+        </main>
+      </div>
+    </div>
+  );
+}
+
+export function PageHeader({ title, children }: { title: string; children?: ReactNode }) {
+  const wide = useRoomForSidebar();
+  const [menu, setMenu] = useState(false);
+  return (
+    <header className="flex h-12 shrink-0 items-center gap-2 border-b px-2 sm:px-4">
+      <title>{`${title} · Sayso`}</title>
+      {!wide && <IconButton icon={Menu} label="Menu" onClick={() => setMenu(true)} />}
+      {!wide && menu && (
+        <Sheet title="Menu" side="left" onClose={() => setMenu(false)}>
+          <Sidebar onNavigate={() => setMenu(false)} />
+        </Sheet>
+      )}
+      <h1 className="min-w-0 flex-1 truncate font-medium">{title}</h1>
+      {children}
+    </header>
+  );
+}

@@ -1,0 +1,52 @@
+import clsx from "clsx";
+import { Settings2, SquarePen } from "lucide-react";
+import { Link, useLocation } from "wouter";
+import { ConversationList } from "@/agent/ConversationList";
+import { useMe } from "@/auth/session";
+import { Logo } from "./Logo";
+import { ThemeToggle } from "./ThemeToggle";
+
+const PAGES = [
+  { href: "/agent", label: "New conversation", icon: SquarePen, matches: /^\/agent\/?$/ },
+  { href: "/agent/config", label: "Settings", icon: Settings2, matches: /^\/agent\/config/ },
+];
+
+export function Sidebar({ onNavigate }: { onNavigate?: () => void }) {
+  const [location] = useLocation();
+  const user = useMe().data?.user;
+  return (
+    <nav aria-label="Main" className="flex h-full flex-col">
+      <div className="flex h-12 shrink-0 items-center px-4">
+        <Logo />
+      </div>
+      <div className="space-y-0.5 p-2">
+        {PAGES.map(({ href, label, icon: Icon, matches }) => (
+          <Link
+            key={href}
+            href={href}
+            onClick={onNavigate}
+            aria-current={matches.test(location) ? "page" : undefined}
+            className={clsx(
+              "flex h-8 items-center gap-2.5 rounded-lg px-2.5 font-medium hover:bg-raised",
+              matches.test(location) && "bg-raised",
+            )}
+          >
+            <Icon className="size-4 text-muted" /> {label}
+          </Link>
+        ))}
+      </div>
+      <ConversationList onNavigate={onNavigate} />
+      <div className="flex items-center gap-1 border-t p-2">
+        <Link
+          href="/agent/config/account"
+          onClick={onNavigate}
+          className="min-w-0 flex-1 rounded-lg px-2.5 py-1 text-xs hover:bg-raised"
+        >
+          <span className="block truncate font-medium">{user?.name}</span>
+          <span className="block truncate text-muted">{user?.email}</span>
+        </Link>
+        <ThemeToggle />
+      </div>
+    </nav>
+  );
+}

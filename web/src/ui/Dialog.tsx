@@ -1,0 +1,85 @@
+import { Close, Content, Overlay, Portal, Root, Title } from "@radix-ui/react-dialog";
+import clsx from "clsx";
+import { X } from "lucide-react";
+import { useState, type ReactNode } from "react";
+import { Button, IconButton } from "./Button";
+import { Failure } from "./Notice";
+
+interface Props {
+  title: string;
+  onClose: () => void;
+  children: ReactNode;
+}
+
+function Modal({ onClose, className, children }: Omit<Props, "title"> & { className: string }) {
+  // Radix returns focus only to its own trigger, and these are opened by being rendered.
+  const [opener] = useState(() => document.activeElement as HTMLElement | null);
+  return (
+    <Root open onOpenChange={onClose}>
+      <Portal>
+        <Overlay className="fixed inset-0 z-40 bg-black/55" />
+        <Content
+          aria-describedby={undefined}
+          onCloseAutoFocus={() => opener?.focus()}
+          className={clsx("fixed z-40 shadow-2xl outline-none", className)}
+        >
+          {children}
+        </Content>
+      </Portal>
+    </Root>
+  );
+}
+
+export function Dialog({ title, onClose, children }: Props) {
+  return (
+    <Modal
+      onClose={onClose}
+      className="inset-x-3 top-[8dvh] mx-auto max-h-[84dvh] max-w-xl overflow-y-auto rounded-2xl border bg-page p-4 sm:p-5"
+    >
+      <div className="mb-3 flex items-center justify-between gap-3">
+        <Title className="text-base font-semibold">{title}</Title>
+        <Close asChild>
+          <IconButton icon={X} label="Close" />
+        </Close>
+      </div>
+      {children}
+    </Modal>
+  );
+}
+
+/** A side panel for screens too narrow to keep it open. */
+export function Sheet({ title, side, onClose, children }: Props & { side: "left" | "right" }) {
+  return (
+    <Modal
+      onClose={onClose}
+      className={clsx("inset-y-0 w-80 max-w-[88vw] bg-side", side === "left" ? "left-0 border-r" : "right-0 border-l")}
+    >
+      <Title className="sr-only">{title}</Title>
+      <Close asChild>
+        <IconButton icon={X} label="Close" className="absolute top-2 right-2" />
+      </Close>
+      {children}
+    </Modal>
+  );
+}
+
+interface ConfirmProps extends Props {
+  verb: string;
+  action: { mutate: () => void; isPending: boolean; error: Error | null };
+}
+
+/** Asks before something that cannot be undone. */
+export function Confirm({ title, verb, action, onClose, children }: ConfirmProps) {
+  return (
+    <Dialog title={title} onClose={onClose}>
+      <p className="wrap-anywhere text-muted">{children}</p>
+      <Failure error={action.error} className="mt-3" />
+      <div className="mt-5 flex justify-end gap-2">
+        <Button onClick={onClose}>Keep</Button>
+        <Button variant="danger" busy={action.isPending} onClick={() => action.mutate()}>
+          {verb}
+        </Button>
+      </div>
+    </Dialog>
+  );
+}

@@ -1,0 +1,31 @@
+import { Component, type ReactNode } from "react";
+import { Button } from "./Button";
+import { Notice } from "./Notice";
+
+interface Props {
+  what: string;
+  children: ReactNode;
+}
+
+/** Keeps one broken part, or a script that failed to load, from blanking the page. */
+export class ErrorBoundary extends Component<Props, { failed: boolean }> {
+  state = { failed: false };
+
+  static getDerivedStateFromError() {
+    return { failed: true };
+  }
+
+  render() {
+    if (!this.state.failed) return this.props.children;
+    const reload = (
+      <Button size="sm" onClick={() => location.reload()}>
+        Reload
+      </Button>
+    );
+    return (
+      <Notice tone="bad" action={reload}>
+        {this.props.what} could not be shown.
+      </Notice>
+    );
+  }
+}

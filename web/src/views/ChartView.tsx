@@ -1,0 +1,39 @@
+import { lazy, Suspense } from "react";
+import { gainColour, plural, signedPercent, toTick } from "@/lib/format";
+import { Badge } from "@/ui/Badge";
+import { Loading } from "@/ui/Spinner";
+import { Frame, InstrumentName } from "./Frame";
+import type { Chart } from "./types";
+
+const PriceChart = lazy(() => import("./PriceChart"));
+
+export function ChartView({ view }: { view: Chart }) {
+  const { instrument, interval, candles, forming } = view;
+  const first = candles[0];
+  const last = candles.at(-1);
+  const change = first && last && first.open > 0 ? (last.close / first.open - 1) * 100 : null;
+  return (
+    <Frame
+      view={view}
+      label={`${instrument.symbol} chart`}
+      when={`${forming ? "Last bar still forming · " : ""}${instrument.timezone.replaceAll("_", " ")} time`}
+    >
+      <div className="flex items-center gap-3 px-4 pt-3">
+        <InstrumentName instrument={instrument} />
+        <Badge>{interval}</Badge>
+        <div className="ml-auto shrink-0 text-right tabular-nums">
+          <p className="text-base/5 font-semibold">{toTick(last?.close, instrument.tick, instrument.currency)}</p>
+          <p className="text-xs text-muted">
+            <span className={`font-medium ${gainColour(change)}`}>{signedPercent(change)}</span> in{" "}
+            {plural(candles.length, "bar")}
+          </p>
+        </div>
+      </div>
+      <div className="h-56">
+        <Suspense fallback={<Loading what="the chart" />}>
+          <PriceChart view={view} />
+        </Suspense>
+      </div>
+    </Frame>
+  );
+}
