@@ -26,7 +26,7 @@ function Setup({ send, children }: Props & { children: ReactNode }) {
   return (
     <div className="space-y-6">
       <Heading title="Set up your agent">
-        Sayso researches and proposes orders with a language model of your choice. You approve each one.
+        A language model of your choice researches and proposes. You approve every order.
       </Heading>
       {children}
       <div className="flex flex-wrap items-center gap-4 rounded-xl border border-accent/30 bg-accent/6 p-4">

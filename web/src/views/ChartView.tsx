@@ -29,7 +29,7 @@ export function ChartView({ view }: { view: Chart }) {
           </p>
         </div>
       </div>
-      <div className="h-56">
+      <div className="h-64">
         <Suspense fallback={<Loading what="the chart" />}>
           <PriceChart view={view} />
         </Suspense>

@@ -6,6 +6,7 @@ import { chartStyles } from "./chartStyles";
 import type { Chart } from "./types";
 
 const UNITS: Record<string, Period["type"]> = { m: "minute", h: "hour", d: "day", w: "week" };
+const LEFT_GAP_PX = 16;
 const RIGHT_GAP_PX = 12;
 const WIDEST_BAR_PX = 24;
 
@@ -60,7 +61,7 @@ function draw(element: HTMLElement, { instrument, interval, style, candles }: Ch
 function fit(chart: Canvas, bars: number) {
   chart.resize();
   const width = chart.getSize("candle_pane", "main")?.width ?? 0;
-  chart.setBarSpace(Math.min(Math.max((width - RIGHT_GAP_PX) / bars, 1), WIDEST_BAR_PX));
+  chart.setBarSpace(Math.min(Math.max((width - LEFT_GAP_PX - RIGHT_GAP_PX) / bars, 1), WIDEST_BAR_PX));
   chart.setOffsetRightDistance(RIGHT_GAP_PX);
 }
 
