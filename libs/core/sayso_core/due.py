@@ -97,7 +97,9 @@ class DueWork:
     def is_active(self, connection: sa.Connection, key: str) -> bool:
         """Whether the work is in hand or about to be."""
         active = c.lease.is_not(None) | (c.ready_at <= now())
-        return connection.execute(sa.select(c.key).where(c.kind == self._kind, c.key == key, active)).first() is not None
+        return (
+            connection.execute(sa.select(c.key).where(c.kind == self._kind, c.key == key, active)).first() is not None
+        )
 
     def nudge(self) -> None:
         """Look for due work now instead of at the next poll."""

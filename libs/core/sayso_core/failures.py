@@ -13,8 +13,8 @@ def as_problem(error: Exception) -> Problem:
             return error
         case ValidationError():
             return explain(error)
-        case sqlalchemy.exc.DataError():
-            return invalid("A value is out of range or holds a NUL character. Correct it and try again.")
+        case sqlalchemy.exc.DataError() | UnicodeEncodeError():
+            return invalid("A value is out of range, or holds a NUL or half a character. Correct it and try again.")
     log.error("unexpected failure", exc_info=(type(error), error, error.__traceback__))
     if isinstance(error, sqlalchemy.exc.OperationalError):
         return Problem(503, "database_unavailable", "The database did not answer. Try again in a moment.")

@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import lru_cache
-from typing import Any
+from typing import Any, Protocol
 
 import jwt
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
@@ -46,6 +46,15 @@ class Scope(StrEnum):
     APPROVE_LIVE = "approve_live"
     CONFIGURE = "configure"
     CONTROL = "control"
+
+
+class Member(Protocol):
+    @property
+    def user_id(self) -> str: ...
+    @property
+    def workspace_id(self) -> str: ...
+    @property
+    def role(self) -> Role: ...
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,8 @@
 """The one error that crosses a service boundary."""
 
+from collections.abc import Mapping, Sequence
+from typing import Any
+
 from pydantic import ValidationError
 
 
@@ -23,8 +26,11 @@ def invalid(detail: str) -> Problem:
 
 
 def explain(error: ValidationError) -> Problem:
+    return explain_faults(error.errors(include_url=False, include_input=False, include_context=False))
+
+
+def explain_faults(faults: Sequence[Mapping[str, Any]]) -> Problem:
     """Name each bad field, leaving its value out because it may be a secret."""
-    faults = error.errors(include_url=False, include_input=False, include_context=False)
     lines = [
         ": ".join(filter(None, [".".join(map(str, fault["loc"]))[:80], fault["msg"].removeprefix("Value error, ")]))
         for fault in faults[:10]

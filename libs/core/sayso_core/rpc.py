@@ -1,7 +1,7 @@
 """gRPC, set up once: every call has a deadline, a trace and a checked grant."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager
 from typing import Any, TypeVar
 
@@ -75,12 +75,12 @@ class Peer:
 
 
 @asynccontextmanager
-async def serve(address: str, verifier: Verifier, services: Mapping[str, object]) -> AsyncIterator[None]:
-    """Serve proto services by name. Each object has an `async def Method(grant, request)` for each of their RPCs."""
+async def serve(address: str, verifier: Verifier, apis: Iterable[object]) -> AsyncIterator[None]:
+    """Each API's class is named after a proto service, and has `async def Method(grant, request)` for its RPCs."""
     server = grpc.aio.server(options=[*_SIZES, ("grpc.so_reuseport", 0)])
-    for name, servicer in services.items():
-        service = descriptor_pool.Default().FindServiceByName(f"sayso.{name}")
-        handlers = {method.name: _handler(method, getattr(servicer, method.name), verifier) for method in service.methods}
+    for api in apis:
+        service = descriptor_pool.Default().FindServiceByName(f"sayso.{type(api).__name__}")
+        handlers = {method.name: _handler(method, getattr(api, method.name), verifier) for method in service.methods}
         server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(service.full_name, handlers)])
     health_pb2_grpc.add_HealthServicer_to_server(health.aio.HealthServicer(), server)
     server.add_insecure_port(address)
@@ -109,7 +109,9 @@ def _handler(
             problem = as_problem(error)
         # Trailers are capped at 8 KB, and the text is percent-encoded.
         detail = problem.detail.encode()[:2000].decode(errors="ignore")
-        await context.abort(_CODES.get(problem.status, grpc.StatusCode.INTERNAL), detail, (("problem", problem.code),))
+        return await context.abort(
+            _CODES.get(problem.status, grpc.StatusCode.INTERNAL), detail, (("problem", problem.code),)
+        )
 
     return grpc.unary_unary_rpc_method_handler(
         checked,
@@ -119,4 +121,6 @@ def _handler(
 
 
 async def all_up(*peers: Peer) -> dict[str, bool]:
-    return dict(zip((peer.name for peer in peers), await asyncio.gather(*(peer.is_up() for peer in peers)), strict=True))
+    return dict(
+        zip((peer.name for peer in peers), await asyncio.gather(*(peer.is_up() for peer in peers)), strict=True)
+    )

@@ -30,7 +30,9 @@ def span(name: str, parent: str = "", **attributes: str | int) -> Iterator[trace
         try:
             yield current
         except Exception as error:
-            current.set_status(trace.StatusCode.ERROR, error.code if isinstance(error, Problem) else type(error).__name__)
+            current.set_status(
+                trace.StatusCode.ERROR, error.code if isinstance(error, Problem) else type(error).__name__
+            )
             raise
 
 

@@ -1,0 +1,36 @@
+"""Risk, as the gateway and the tools call it."""
+
+from sayso_core.grants import Grant
+from sayso_core.problem import Problem
+from sayso_core.rpc import Peer
+from sayso_proto import (
+    accounts_pb2_grpc,
+    audit_pb2_grpc,
+    controls_pb2_grpc,
+    market_pb2_grpc,
+    tickets_pb2,
+    tickets_pb2_grpc,
+)
+
+
+class RiskClient(Peer):
+    def __init__(self, address: str) -> None:
+        super().__init__("risk", address)
+        self.market = market_pb2_grpc.MarketStub(self.channel)
+        self.accounts = accounts_pb2_grpc.AccountsStub(self.channel)
+        self.tickets = tickets_pb2_grpc.TicketsStub(self.channel)
+        self.controls = controls_pb2_grpc.ControlsStub(self.channel)
+        self.audit = audit_pb2_grpc.AuditStub(self.channel)
+
+    async def propose(self, proposal: tickets_pb2.Proposal, grant: Grant) -> tickets_pb2.Ticket:
+        try:
+            return await self.call(self.tickets.Propose, proposal, grant)
+        except Problem as problem:
+            raise nothing_sent(problem) from None
+
+
+def nothing_sent(problem: Problem) -> Problem:
+    """For a failure before any approval has left the gateway."""
+    if problem.code != "risk_unavailable":
+        return problem
+    return Problem(503, problem.code, "The risk service is not answering, so nothing was sent. Try again in a moment.")

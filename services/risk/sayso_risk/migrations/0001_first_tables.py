@@ -1,0 +1,171 @@
+"""The first tables."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "accounts",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("workspace_id", sa.Text(), nullable=False),
+        sa.Column("user_id", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("mode", sa.Text(), nullable=False),
+        sa.Column("limits", sa.JSON(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("ix_accounts_user", "accounts", ["workspace_id", "user_id"])
+    op.create_table(
+        "audit",
+        sa.Column("workspace_id", sa.Text(), nullable=False),
+        sa.Column("seq", sa.BigInteger(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("user_id", sa.Text(), nullable=False),
+        sa.Column("origin", sa.Text(), nullable=False),
+        sa.Column("ticket_id", sa.Text(), nullable=False),
+        sa.Column("detail", sa.Text(), nullable=False),
+        sa.Column("hash", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("workspace_id", "seq"),
+    )
+    op.create_table(
+        "workspaces",
+        sa.Column("workspace_id", sa.Text(), nullable=False),
+        sa.Column("switches", sa.JSON(), nullable=False),
+        sa.Column("audit_seq", sa.BigInteger(), nullable=False),
+        sa.Column("audit_hash", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("workspace_id"),
+    )
+    op.create_table(
+        "tickets",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("workspace_id", sa.Text(), nullable=False),
+        sa.Column("user_id", sa.Text(), nullable=False),
+        sa.Column("account_id", sa.Text(), nullable=False),
+        sa.Column("run_id", sa.Text(), nullable=True),
+        sa.Column("call_id", sa.Text(), nullable=True),
+        sa.Column("signed", sa.Text(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("checks", sa.JSON(), nullable=False),
+        sa.Column("answer", sa.Text(), nullable=True),
+        sa.Column("traceparent", sa.Text(), nullable=False),
+        sa.Column("deadline", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"],
+            ["accounts.id"],
+        ),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("ix_tickets_call", "tickets", ["workspace_id", "user_id", "run_id", "call_id"], unique=True)
+    op.create_index("ix_tickets_state", "tickets", ["account_id", "state", "deadline"])
+    op.create_table(
+        "orders",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("workspace_id", sa.Text(), nullable=False),
+        sa.Column("account_id", sa.Text(), nullable=False),
+        sa.Column("ticket_id", sa.Text(), nullable=False),
+        sa.Column("terms", sa.JSON(), nullable=False),
+        sa.Column("price", sa.Text(), nullable=True),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("filled_quantity", sa.Text(), nullable=False),
+        sa.Column("average_price", sa.Text(), nullable=True),
+        sa.Column("fees", sa.Text(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("changed_seq", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"],
+            ["accounts.id"],
+        ),
+        sa.ForeignKeyConstraint(
+            ["ticket_id"],
+            ["tickets.id"],
+        ),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("ix_orders_changed", "orders", ["account_id", "changed_seq"])
+    op.create_index("ix_orders_created", "orders", ["account_id", "created_at"])
+    op.create_index("ix_orders_status", "orders", ["account_id", "status"])
+    op.create_table(
+        "due_work",
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("workspace_id", sa.Text(), nullable=False),
+        sa.Column("ready_at", sa.DateTime(), nullable=False),
+        sa.Column("lease", sa.Text(), nullable=True),
+        sa.Column("again_at", sa.DateTime(), nullable=True),
+        sa.PrimaryKeyConstraint("kind", "key"),
+    )
+    op.create_index("ix_due_work_lease", "due_work", ["lease"])
+    op.create_index("ix_due_work_ready", "due_work", ["kind", "ready_at"])
+    op.create_table(
+        "paper_accounts",
+        sa.Column("workspace_id", sa.Text(), nullable=False),
+        sa.Column("account_id", sa.Text(), nullable=False),
+        sa.Column("revision", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("workspace_id", "account_id"),
+    )
+    op.create_table(
+        "paper_balances",
+        sa.Column("workspace_id", sa.Text(), nullable=False),
+        sa.Column("account_id", sa.Text(), nullable=False),
+        sa.Column("currency", sa.Text(), nullable=False),
+        sa.Column("cash", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("workspace_id", "account_id", "currency"),
+    )
+    op.create_table(
+        "paper_orders",
+        sa.Column("workspace_id", sa.Text(), nullable=False),
+        sa.Column("account_id", sa.Text(), nullable=False),
+        sa.Column("client_id", sa.Text(), nullable=False),
+        sa.Column("sequence", sa.BigInteger(), nullable=False),
+        sa.Column("exchange", sa.Text(), nullable=False),
+        sa.Column("symbol", sa.Text(), nullable=False),
+        sa.Column("side", sa.Text(), nullable=False),
+        sa.Column("quantity", sa.Text(), nullable=False),
+        sa.Column("order_type", sa.Text(), nullable=False),
+        sa.Column("limit_price", sa.Text(), nullable=True),
+        sa.Column("stop_price", sa.Text(), nullable=True),
+        sa.Column("placed_at", sa.DateTime(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(), nullable=True),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("triggered", sa.Boolean(), nullable=False),
+        sa.Column("watch_from", sa.DateTime(), nullable=False),
+        sa.Column("seen_low", sa.Text(), nullable=True),
+        sa.Column("seen_high", sa.Text(), nullable=True),
+        sa.Column("fill_price", sa.Text(), nullable=True),
+        sa.Column("fees", sa.Text(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("closed_at", sa.DateTime(), nullable=True),
+        sa.PrimaryKeyConstraint("workspace_id", "account_id", "client_id"),
+    )
+    op.create_index("paper_orders_by_status", "paper_orders", ["workspace_id", "account_id", "status", "sequence"])
+    op.create_table(
+        "paper_positions",
+        sa.Column("workspace_id", sa.Text(), nullable=False),
+        sa.Column("account_id", sa.Text(), nullable=False),
+        sa.Column("exchange", sa.Text(), nullable=False),
+        sa.Column("symbol", sa.Text(), nullable=False),
+        sa.Column("quantity", sa.Text(), nullable=False),
+        sa.Column("average_price", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("workspace_id", "account_id", "exchange", "symbol"),
+    )
+    _make_append_only("audit")
+
+
+def _make_append_only(table: str) -> None:
+    refusal = f"'the {table} table is append-only'"
+    if op.get_bind().dialect.name == "sqlite":
+        for change in ("UPDATE", "DELETE"):
+            op.execute(
+                f"CREATE TRIGGER {table}_no_{change} BEFORE {change} ON {table} BEGIN SELECT RAISE(ABORT,"
+                f" {refusal}); END"
+            )
+        return
+    op.execute(f"CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE {refusal}; END $$")
+    op.execute(f"CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON {table} EXECUTE FUNCTION refuse()")

@@ -1,0 +1,25 @@
+"""Ending a ticket without an order."""
+
+import sqlalchemy as sa
+
+from sayso_core.db import Database
+from sayso_core.grants import Grant
+from sayso_risk.audit.book import Book
+from sayso_risk.tickets import store, wording
+from sayso_risk.tickets.ticket import State, Ticket
+
+
+def close(book: Book, ticket: Ticket, state: State, by: Grant | None) -> Ticket:
+    book.record(state.value, by, ticket.terms.id, summary=wording.summary(ticket.terms))
+    return store.move(book, ticket, state, answer=wording.closed(state))
+
+
+async def close_if_waiting(db: Database, ticket: Ticket, state: State, by: Grant | None) -> Ticket:
+    """Under the lock, so that a ticket reported as closed can never also be sent."""
+
+    def attempt(connection: sa.Connection) -> Ticket:
+        book = Book(connection, ticket.terms.workspace_id)
+        current = store.by_id(connection, ticket.terms.id)
+        return close(book, current, state, by) if current.state is State.WAITING else current
+
+    return await db.write(attempt) if ticket.state is State.WAITING else ticket
