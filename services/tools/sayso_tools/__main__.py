@@ -1,0 +1,34 @@
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
+from pathlib import Path
+
+from sayso_core import rpc, service
+from sayso_core.db import Database
+from sayso_core.grants import Verifier
+from sayso_core.risk_client import RiskClient
+from sayso_tools.api import Tools
+from sayso_tools.cards.api import Cards
+from sayso_tools.dispatch import Dispatcher
+from sayso_tools.policy import Policy
+from sayso_tools.registry import Registry
+from sayso_tools.toolkits import TOOLKITS
+
+
+class Deployment(service.Deployment):
+    database_url: str
+    risk_address: str
+
+
+@asynccontextmanager
+async def tools_service(deployment: Deployment) -> AsyncIterator[None]:
+    with closing(Database(deployment.database_url)) as db:
+        await db.migrate(Path(__file__).with_name("migrations"))
+        verifier, policy = Verifier(deployment.grant_public_key), Policy(db)
+        dispatcher = Dispatcher(db, RiskClient(deployment.risk_address), Registry(TOOLKITS), policy)
+        apis = [Tools(dispatcher), Cards(db, dispatcher, verifier), policy]
+        async with rpc.serve(deployment.grpc_address, verifier, apis):
+            yield
+
+
+if __name__ == "__main__":
+    service.run("tools", Deployment, tools_service)

@@ -1,0 +1,80 @@
+import asyncio
+
+from sayso_core.grants import Grant, Scope
+from sayso_core.problem import Problem
+from sayso_core.rpc import EMPTY
+from sayso_core.wire import document
+from sayso_proto import tools_pb2 as pb
+from sayso_proto.common_pb2 import Empty
+from sayso_proto.tickets_pb2 import TicketRequest
+from sayso_tools.cards import store as cards
+from sayso_tools.dispatch import Dispatcher, ticket_answer
+from sayso_tools.policy import Decision
+from sayso_tools.tool import Category, Effect
+
+TRADING_OFF = (
+    "The trading switch is off, so you cannot place or cancel orders. If asked to, say that nothing was placed, and"
+    " that the user can turn the switch on under Settings → Trading, or type /buy or /sell."
+)
+RISK_DOWN = "The risk service is not answering, so no order can be placed right now. If asked to trade, say so."
+
+
+class Tools:
+    def __init__(self, dispatcher: Dispatcher) -> None:
+        self._dispatcher = dispatcher
+        self._registry = dispatcher.registry
+        self._risk = dispatcher.risk
+        self._described = {
+            tool: pb.Tool(
+                name=tool.name,
+                description=tool.description,
+                toolkit=tool.toolkit,
+                category=tool.category,
+                effect=tool.effect,
+                parameters=document(tool.schema),
+            )
+            for tool in self._registry.tools.values()
+        }
+
+    async def ListTools(self, grant: Grant, _: Empty) -> pb.ToolList:
+        decisions, no_trading = await asyncio.gather(self._dispatcher.policy.decisions(grant), self._no_trading(grant))
+        denied = [category for category, decision in decisions.items() if decision is Decision.DENY]
+        notes = [f"The workspace blocks {category} tools; if asked for one, say so." for category in denied]
+        if no_trading and Category.TRADING not in denied:
+            denied.append(Category.TRADING)
+            notes.append(no_trading)
+        tools = [
+            described
+            for tool, described in self._described.items()
+            if tool.category not in denied and (tool.effect is Effect.READ or Scope.PROPOSE in grant.scopes)
+        ]
+        return pb.ToolList(tools=tools, notes=notes)
+
+    async def CallTool(self, grant: Grant, request: pb.ToolCall) -> pb.ToolAnswer:
+        return await self._dispatcher.call(grant, request)
+
+    async def CollectAnswer(self, grant: Grant, request: pb.CollectRequest) -> pb.ToolAnswer:
+        db = self._dispatcher.db
+        if card := await cards.by_call(db, grant, request.call_id):
+            return cards.answer(await cards.close(db, card, "withdrawn") if request.withdraw else card)
+        # Risk keys a ticket by run and call itself, so there is no row here to fall out of step with it.
+        withdraw = request.withdraw and Scope.PROPOSE in grant.scopes
+        method = self._risk.tickets.CloseTicket if withdraw else self._risk.tickets.GetTicket
+        return ticket_answer(await self._risk.call(method, TicketRequest(call_id=request.call_id), grant))
+
+    async def ListCommands(self, grant: Grant, _: Empty) -> pb.Commands:
+        return pb.Commands(commands=[command.message() for command in self._registry.commands.values()])
+
+    async def ParseCommand(self, grant: Grant, request: pb.CommandLine) -> pb.ToolCall:
+        name, *words = request.text.split() or [""]
+        return self._registry.command(name.removeprefix("/").lower()).parse(words)
+
+    async def _no_trading(self, grant: Grant) -> str | None:
+        """Why a model is offered no order tool. Risk enforces the switch; this only spares the model from trying."""
+        if not grant.origin.is_model:
+            return None
+        try:
+            switches = await self._risk.call(self._risk.controls.GetSwitches, EMPTY, grant, deadline=3)
+        except Problem:
+            return RISK_DOWN
+        return None if switches.trading_enabled else TRADING_OFF

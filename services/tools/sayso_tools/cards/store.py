@@ -1,0 +1,105 @@
+"""Calls that wait for a person's permission."""
+
+import hashlib
+from datetime import timedelta
+
+import sqlalchemy as sa
+
+from sayso_core.db import Database, Row, new_id, now, upsert
+from sayso_core.grants import Grant
+from sayso_core.problem import not_found
+from sayso_core.telemetry import traceparent
+from sayso_proto import tools_pb2 as pb
+from sayso_tools.tables import cards
+
+LIFETIME = timedelta(days=7)
+# An approved call with no answer by then died with its worker.
+RUN_TIME = timedelta(seconds=30)
+
+_CLOSED = {
+    "rejected": "The user did not allow this call, so it was not made.",
+    "withdrawn": "Withdrawn before it was allowed, so the call was not made.",
+    "expired": "Nobody allowed this call in time, so it was not made.",
+}
+
+
+def _mine(grant: Grant) -> sa.Select[*tuple[object, ...]]:
+    return cards.select().filter_by(workspace_id=grant.workspace_id, user_id=grant.user_id)
+
+
+async def open_card(db: Database, grant: Grant, call_id: str, tool: str, arguments: str) -> Row:
+    """A retry of the same call finds the same card."""
+    card_id, created = new_id("crd"), now()
+    key = {"run_id": grant.run_id, "call_id": call_id or card_id}
+    values = {
+        "id": card_id,
+        "workspace_id": grant.workspace_id,
+        "user_id": grant.user_id,
+        "tool": tool,
+        "arguments": arguments,
+        "state": "waiting",
+        "traceparent": traceparent(),
+        "created_at": created,
+        "expires_at": created + LIFETIME,
+    }
+
+    def insert(connection: sa.Connection) -> Row:
+        connection.execute(upsert(connection, cards).on_conflict_do_nothing(), values | key)
+        return connection.execute(_mine(grant).filter_by(**key)).one()
+
+    return await db.write(insert)
+
+
+async def by_id(db: Database, grant: Grant, card_id: str) -> Row:
+    if card := await db.first(_mine(grant).filter_by(id=card_id)):
+        return await _lapsed(db, card)
+    raise not_found("card")
+
+
+async def by_call(db: Database, grant: Grant, call_id: str) -> Row | None:
+    card = await db.first(_mine(grant).filter_by(run_id=grant.run_id, call_id=call_id))
+    return card and await _lapsed(db, card)
+
+
+async def waiting(db: Database, grant: Grant) -> list[Row]:
+    query = _mine(grant).filter_by(state="waiting").where(cards.c.expires_at > now())
+    return list(await db.all(query.order_by(cards.c.created_at)))
+
+
+async def claim(db: Database, card: Row) -> bool:
+    """Approve a waiting card. Of many callers, one gets True and makes the call."""
+    update = cards.update().filter_by(id=card.id, state="waiting")
+    return await db.execute(update.values(state="approved", expires_at=now() + RUN_TIME)) == 1
+
+
+async def close(db: Database, card: Row, state: str) -> Row:
+    return await settle(db, card, "waiting", state, pb.ToolAnswer(status="refused", code=state, text=_CLOSED[state]))
+
+
+async def settle(db: Database, card: Row, was: str, state: str, result: pb.ToolAnswer) -> Row:
+    def update(connection: sa.Connection) -> Row:
+        unanswered = cards.update().filter_by(id=card.id, state=was, answer=None)
+        connection.execute(unanswered.values(state=state, answer=result.SerializeToString()))
+        return connection.execute(cards.select().filter_by(id=card.id)).one()
+
+    return await db.write(update)
+
+
+def answer(card: Row) -> pb.ToolAnswer:
+    if card.answer is not None:
+        return pb.ToolAnswer.FromString(card.answer)
+    text = f"Waiting for a person to allow {card.tool}."
+    return pb.ToolAnswer(status="waiting", text=text, card_id=card.id, expires_at=card.expires_at)
+
+
+def digest(card: Row) -> str:
+    return hashlib.sha256(f"{card.id} {card.tool} {card.arguments}".encode()).hexdigest()
+
+
+async def _lapsed(db: Database, card: Row) -> Row:
+    if card.answer is not None or now() < card.expires_at:
+        return card
+    if card.state == "waiting":
+        return await close(db, card, "expired")
+    cut = pb.ToolAnswer(status="refused", code="interrupted", text="The call was interrupted, and was not run again.")
+    return await settle(db, card, "approved", "approved", cut)

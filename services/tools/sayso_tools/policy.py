@@ -1,0 +1,50 @@
+"""A workspace's allow, ask or deny for each category of tool."""
+
+from enum import StrEnum
+
+import sqlalchemy as sa
+from pydantic import TypeAdapter
+
+from sayso_core.db import Database, upsert
+from sayso_core.grants import Grant
+from sayso_proto import tools_pb2 as pb
+from sayso_proto.common_pb2 import Empty
+from sayso_tools.tables import permissions
+from sayso_tools.tool import Category
+
+
+class Decision(StrEnum):
+    ALLOW = "allow"
+    ASK = "ask"
+    DENY = "deny"
+
+
+Decisions = dict[Category, Decision]
+
+DEFAULTS: Decisions = dict.fromkeys(Category, Decision.ALLOW)
+_DECISIONS = TypeAdapter(Decisions)
+_STORED = sa.select(permissions).where(permissions.c.workspace_id == sa.bindparam("workspace_id"))
+
+
+class Policy:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    async def decisions(self, grant: Grant) -> Decisions:
+        rows = await self._db.read(lambda c: c.execute(_STORED, {"workspace_id": grant.workspace_id}).all())
+        return DEFAULTS | {Category(row.category): Decision(row.decision) for row in rows}
+
+    async def GetPermissions(self, grant: Grant, _: Empty) -> pb.Permissions:
+        return pb.Permissions(decisions={key.value: each.value for key, each in (await self.decisions(grant)).items()})
+
+    async def UpdatePermissions(self, grant: Grant, request: pb.Permissions) -> pb.Permissions:
+        changes = _DECISIONS.validate_python(dict(request.decisions))
+
+        def store(connection: sa.Connection) -> None:
+            for category, decision in changes.items():
+                insert = upsert(connection, permissions).values((grant.workspace_id, category.value, decision.value))
+                key = list(permissions.primary_key)
+                connection.execute(insert.on_conflict_do_update(index_elements=key, set_={"decision": decision.value}))
+
+        await self._db.write(store)
+        return await self.GetPermissions(grant, Empty())

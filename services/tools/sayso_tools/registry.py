@@ -1,0 +1,31 @@
+"""Every tool and slash command, by name."""
+
+import difflib
+from collections.abc import Iterable
+
+from sayso_core.problem import Problem
+from sayso_tools.commands import Slash
+from sayso_tools.tool import Tool, Toolkit
+
+
+class Registry:
+    def __init__(self, toolkits: Iterable[Toolkit]) -> None:
+        tools = [tool for toolkit in toolkits for tool in toolkit.tools]
+        commands = [Slash(tool, command) for tool in tools for command in tool.commands]
+        self.tools = {tool.name: tool for tool in tools}
+        self.commands = {command.name: command for command in commands}
+        if len(self.tools) + len(self.commands) != len(tools) + len(commands):
+            raise ValueError("two tools or two commands share a name")
+
+    def tool(self, name: str) -> Tool:
+        if name not in self.tools:
+            near = difflib.get_close_matches(name[:64], self.tools, 1)
+            hint = f"Did you mean {near[0]}?" if near else "Use one from the list of tools."
+            raise Problem(404, "unknown_tool", f"There is no tool “{name[:64]}”. {hint}")
+        return self.tools[name]
+
+    def command(self, name: str) -> Slash:
+        if name not in self.commands:
+            known = ", ".join(f"/{each}" for each in self.commands)
+            raise Problem(404, "unknown_command", f"There is no command /{name[:64]}. Try one of: {known}.")
+        return self.commands[name]

@@ -1,0 +1,32 @@
+import sqlalchemy as sa
+
+from sayso_core.db import Moment
+
+metadata = sa.MetaData()
+
+permissions = sa.Table(
+    "permissions",
+    metadata,
+    sa.Column("workspace_id", sa.Text, primary_key=True),
+    sa.Column("category", sa.Text, primary_key=True),
+    sa.Column("decision", sa.Text, nullable=False),
+)
+
+cards = sa.Table(
+    "cards",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("workspace_id", sa.Text, nullable=False),
+    sa.Column("user_id", sa.Text, nullable=False),
+    sa.Column("run_id", sa.Text, nullable=False),
+    sa.Column("call_id", sa.Text, nullable=False),
+    sa.Column("tool", sa.Text, nullable=False),
+    sa.Column("arguments", sa.Text, nullable=False),
+    sa.Column("state", sa.Text, nullable=False),
+    sa.Column("answer", sa.LargeBinary),  # A ToolAnswer message.
+    sa.Column("traceparent", sa.Text, nullable=False),
+    sa.Column("created_at", Moment, nullable=False),
+    sa.Column("expires_at", Moment, nullable=False),
+    sa.Index("ix_cards_call", "workspace_id", "user_id", "run_id", "call_id", unique=True),
+    sa.Index("ix_cards_state", "workspace_id", "user_id", "state"),
+)

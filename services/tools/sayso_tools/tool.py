@@ -1,0 +1,91 @@
+"""How a tool is declared. Its schema, its checks and its slash commands all come from one typed function."""
+
+import inspect
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, TypeVar, get_type_hints
+
+from pydantic import BaseModel, ConfigDict, create_model
+
+from sayso_core.grants import Grant
+from sayso_core.risk_client import RiskClient
+from sayso_proto.tickets_pb2 import Proposal
+from sayso_tools.schema import portable_schema
+
+
+class Category(StrEnum):
+    """What the allow, ask or deny policy is set on."""
+
+    ANALYSIS = "analysis"
+    PORTFOLIO = "portfolio"
+    TRADING = "trading"
+
+
+class Effect(StrEnum):
+    READ = "read"
+    WRITE = "write"
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    grant: Grant
+    risk: RiskClient
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    result: object  # For programs.
+    text: str  # For a model: short, whatever the size of the result.
+    view: Mapping[str, object] | None = None  # For the screen.
+
+
+@dataclass(frozen=True)
+class Command:
+    """A slash command. `usage` names the tool's parameters in order, with brackets around the optional ones."""
+
+    usage: str
+    description: str
+    example: str
+    fixed: Mapping[str, object] = field(default_factory=dict)
+
+
+# A tool that trades returns a proposal. It has no way to send one.
+Function = Callable[..., Awaitable[Reply | Proposal]]
+F = TypeVar("F", bound=Function)
+
+
+class Tool:
+    def __init__(self, function: Function, toolkit: "Toolkit", effect: Effect, commands: Sequence[Command]) -> None:
+        hints = get_type_hints(function, include_extras=True)
+        _context, *parameters = inspect.signature(function).parameters.values()
+        fields: dict[str, Any] = {
+            p.name: (hints[p.name], ... if p.default is p.empty else p.default) for p in parameters
+        }
+        if not function.__doc__:
+            raise TypeError(f"{function.__name__} needs a docstring, which is what a model reads")
+        self.name = function.__name__
+        self.description = " ".join(function.__doc__.split())
+        self.function = function
+        self.toolkit = toolkit.name
+        self.category = toolkit.category
+        self.effect = effect
+        self.commands = commands
+        self.proposes = hints["return"] is Proposal
+        # An unknown argument is an error: ignoring a misspelt "price" would turn a limit order into a market order.
+        self.arguments: type[BaseModel] = create_model(self.name, __config__=ConfigDict(extra="forbid"), **fields)
+        self.schema = portable_schema(self.arguments)
+
+
+@dataclass
+class Toolkit:
+    name: str
+    category: Category
+    tools: list[Tool] = field(default_factory=list)
+
+    def tool(self, effect: Effect, *commands: Command) -> Callable[[F], F]:
+        def declare(function: F) -> F:
+            self.tools.append(Tool(function, self, effect, commands))
+            return function
+
+        return declare

@@ -1,0 +1,59 @@
+"""Typed data for the screen, and the matching text for a model."""
+
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+from typing import Literal, NamedTuple, Protocol
+
+from sayso_tools.tool import Reply
+
+MODEL_ROWS = 40
+
+
+class Sourced(Protocol):
+    @property
+    def source(self) -> str: ...
+    @property
+    def simulated(self) -> bool: ...
+
+
+class Column(NamedTuple):
+    key: str
+    label: str
+    format: Literal["text", "number", "money", "pnl", "side", "status", "time"] = "text"
+
+
+def provenance(origin: Sourced) -> dict[str, object]:
+    return {"source": origin.source, "simulated": origin.simulated}
+
+
+def source_line(origin: Sourced) -> str:
+    return f"Source: {origin.source}." + (" These are not real market prices." if origin.simulated else "")
+
+
+def table(
+    result: Mapping[str, object],
+    title: str,
+    columns: Sequence[Column],
+    rows: Sequence[Mapping[str, object]],
+    origin: Sourced,
+    *,
+    empty: str,
+    more: bool = False,
+) -> Reply:
+    keys = list(dict.fromkeys([column.key for column in columns] + ["currency"]))
+    lines = [" | ".join(keys), *(" | ".join(_cell(row[key]) for key in keys) for row in rows[:MODEL_ROWS])]
+    if more or len(rows) > MODEL_ROWS:
+        lines.append(f"Only the first {min(len(rows), MODEL_ROWS)} rows are listed here; there are more.")
+    view = {
+        "kind": "table",
+        "title": title + (f" (latest {len(rows)})" if more else ""),
+        "columns": [column._asdict() for column in columns],
+        "rows": [{key: row[key] for key in keys} for row in rows],
+        "empty": empty,
+    }
+    text = "\n".join([f"{title}:", *(lines if rows else [empty]), source_line(origin)])
+    return Reply({**result, **provenance(origin)}, text, view | provenance(origin))
+
+
+def _cell(value: object) -> str:
+    return "-" if value in (None, "") else f"{value:f}" if isinstance(value, Decimal) else str(value)
