@@ -1,0 +1,60 @@
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field, IPvAnyNetwork
+from pydantic_settings import NoDecode
+from redis.asyncio import Redis
+
+from sayso_agent.conversations.api import Conversations
+from sayso_agent.llm.client import ModelClient
+from sayso_agent.models.api import Models
+from sayso_agent.runs.api import Runs
+from sayso_agent.runs.broadcast import Broadcaster
+from sayso_agent.runs.journal import Journal
+from sayso_agent.runs.runner import Runner
+from sayso_agent.runs.toolbox import Toolbox
+from sayso_agent.runs.turn import Turns
+from sayso_core import rpc, service
+from sayso_core.db import Database
+from sayso_core.due import DueWork
+from sayso_core.grants import Verifier
+from sayso_core.outbound import OutboundPolicy
+from sayso_core.vault import Vault
+
+
+class Deployment(service.Deployment):
+    database_url: str
+    redis_url: str
+    vault_key: str
+    tools_address: str
+    gateway_address: str
+    hosted: bool = False
+    outbound_allow: Annotated[
+        list[IPvAnyNetwork], NoDecode, BeforeValidator(lambda text: text.replace(",", " ").split() if text else [])
+    ] = Field(default_factory=list)
+
+
+@asynccontextmanager
+async def agent_service(deployment: Deployment) -> AsyncIterator[None]:
+    verifier, vault = Verifier(deployment.grant_public_key), Vault(deployment.vault_key)
+    with closing(Database(deployment.database_url, fsync=False)) as db:
+        await db.migrate(Path(__file__).with_name("migrations"))
+        async with (
+            OutboundPolicy(deployment.hosted, deployment.outbound_allow).session() as session,
+            Redis.from_url(deployment.redis_url, socket_connect_timeout=1, socket_timeout=1) as redis,
+        ):
+            client, due, broadcaster = ModelClient(session), DueWork(db, "run"), Broadcaster(redis)
+            journal = Journal(db, due, broadcaster)
+            toolbox = Toolbox(deployment.tools_address, deployment.gateway_address, verifier)
+            runner = Runner(db, due, journal, Turns(db, vault, client, toolbox, journal), verifier)
+            apis = [Models(db, vault, client), Runs(db, due, journal, runner), Conversations(db, journal, runner)]
+            async with service.background(broadcaster.work(), journal.work(), due.work(runner.take_up)):
+                async with rpc.serve(deployment.grpc_address, verifier, apis):
+                    yield
+                await runner.drain()
+
+
+if __name__ == "__main__":
+    service.run("agent", Deployment, agent_service)

@@ -1,0 +1,38 @@
+"""One call to one model."""
+
+import asyncio
+
+import aiohttp
+
+from sayso_agent.llm import direct, internals, public
+from sayso_agent.llm.providers import Endpoint
+from sayso_agent.llm.reply import Message, Reply
+from sayso_core.problem import Problem
+
+# Generous, because a model on a laptop's CPU writes a few tokens a second.
+CALL_SECONDS = 600
+
+
+class ModelClient:
+    def __init__(self, session: aiohttp.ClientSession) -> None:
+        self._session = session
+        self._http = internals.confine(session)
+
+    async def stream(
+        self,
+        endpoint: Endpoint,
+        messages: list[Message],
+        tools: list[Message],
+        reply: Reply,
+        seconds: int = CALL_SECONDS,
+    ) -> None:
+        """Fill `reply`, or raise a problem that is safe to show."""
+        try:
+            async with asyncio.timeout(seconds):
+                if request := internals.direct_request(endpoint, messages, tools):
+                    await direct.stream(self._session, endpoint, request, reply)
+                else:
+                    await public.stream(self._http, endpoint, messages, tools, reply, seconds)
+        except TimeoutError:
+            detail = f"The model did not finish within {seconds // 60} minutes. Try again, or use a faster model."
+            raise Problem(503, "model_timeout", detail) from None

@@ -1,0 +1,69 @@
+"""Every use of LiteLLM's internals. A test holds the direct route to the results of the public call."""
+
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import aiohttp
+import httpx
+import litellm
+from litellm.llms.custom_httpx.aiohttp_transport import LiteLLMAiohttpTransport
+from litellm.llms.custom_httpx.http_handler import AsyncHTTPHandler, HTTPHandler
+from litellm.responses.bridge_check import responses_api_bridge_check
+from litellm.types.utils import LlmProviders
+from litellm.utils import ProviderConfigManager, get_optional_params
+
+from sayso_agent.llm.providers import Endpoint
+from sayso_agent.llm.reply import Message
+
+OPENAI_URL = "https://api.openai.com/v1"
+STREAMING: dict[str, Any] = {"stream": True, "stream_options": {"include_usage": True}, "drop_params": True}
+
+_CHAT_FORMAT = {"openai", "hosted_vllm", "lm_studio"}
+_ANY_TOOL = [{"type": "function", "function": {"name": "tool"}}]
+
+
+class Request(NamedTuple):
+    url: str
+    headers: dict[str, str]
+    body: dict[str, Any]
+
+
+def confine(session: aiohttp.ClientSession) -> AsyncHTTPHandler:
+    """Make `session`, with its outbound policy, LiteLLM's only way out. Pass the result to each call."""
+    transport = LiteLLMAiohttpTransport(session, owns_session=False)
+    litellm.aclient_session = httpx.AsyncClient(transport=transport, trust_env=False)
+    # This client would ask Ollama about a model, outside the policy and blocking the event loop.
+    litellm.module_level_client = HTTPHandler(client=httpx.Client(transport=httpx.MockTransport(_no_lookup)))
+    litellm.disable_hf_tokenizer_download = True
+    litellm.suppress_debug_info = True
+    return AsyncHTTPHandler(transport=transport, follow_redirects=False)
+
+
+def _no_lookup(_: httpx.Request) -> httpx.Response:
+    return httpx.Response(404)
+
+
+def direct_request(endpoint: Endpoint, messages: list[Message], tools: list[Message]) -> Request | None:
+    """The request that LiteLLM would send, if the reply will be in OpenAI's chat format."""
+    provider, name, base_url = endpoint.provider.id, endpoint.name, endpoint.base_url or OPENAI_URL
+    config = _chat_config(provider, name, base_url)
+    if config is None:
+        return None
+    params = get_optional_params(name, custom_llm_provider=provider, tools=tools or None, **STREAMING)
+    params |= params.pop("extra_body", None) or {}
+    params.pop("max_retries", None)
+    headers = config.validate_environment({}, name, messages, params, {}, endpoint.sent_key, base_url)
+    url = config.get_complete_url(base_url, endpoint.sent_key, name, params, {}, stream=True)
+    return Request(url, headers, config.transform_request(name, messages, params, {}, headers))
+
+
+@lru_cache(1024)
+def _chat_config(provider: str, name: str, base_url: str) -> Any:
+    if provider not in _CHAT_FORMAT:
+        return None
+    route, _ = responses_api_bridge_check(name, provider, tools=_ANY_TOOL, api_base=base_url)
+    if route.get("mode") == "responses":
+        return None
+    if provider == "openai":
+        return litellm.OpenAIGPTConfig()
+    return ProviderConfigManager.get_provider_chat_config(name, LlmProviders(provider))

@@ -1,0 +1,41 @@
+"""A model's reply as it arrives. It can be read at any moment, so a stopped call still has its text and its cost."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from sayso_core.problem import Problem
+
+Message = dict[str, Any]  # In OpenAI's chat format, which LiteLLM translates for other providers.
+
+MAX_CHARACTERS = 2_000_000
+
+
+@dataclass
+class Reply:
+    on_text: Callable[[str], None]
+    accepted: bool = False  # The provider began to answer, so it will bill for the call.
+    text: list[str] = field(default_factory=list)
+    calls: list[Message] = field(default_factory=list)
+    extras: Message = field(default_factory=dict)  # What a provider wants back on the next step, such as reasoning.
+    usage: dict[str, Any] | None = None
+    finish_reason: str | None = None
+    size: int = 0
+
+    def add_text(self, text: str) -> None:
+        self.grow(len(text))
+        self.text.append(text)
+        self.on_text(text)
+
+    def grow(self, characters: int) -> None:
+        self.size += characters
+        if self.size > MAX_CHARACTERS:
+            raise too_long()
+
+    def message(self) -> Message:
+        message = {"role": "assistant", "content": "".join(self.text) or None, **self.extras}
+        return message | {"tool_calls": self.calls} if self.calls else message
+
+
+def too_long() -> Problem:
+    return Problem(503, "model_reply_too_long", "The model's reply ran past two million characters and was cut off.")

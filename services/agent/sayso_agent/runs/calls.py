@@ -1,0 +1,93 @@
+"""A step's tool calls, from the model's request to their results. However a run ends, each call gets one."""
+
+import re
+import time
+
+import orjson
+
+from sayso_agent.llm.reply import Message
+from sayso_agent.runs.run import Call, Run
+from sayso_agent.runs.toolbox import Toolbox
+from sayso_core.db import new_id
+from sayso_core.problem import Problem
+from sayso_proto.tools_pb2 import ToolAnswer
+
+INTERRUPTED = "Interrupted before it finished. It was not run again."
+UNCONFIRMED = "Interrupted, and its card could not be checked. Look at the card or the orders before trying again."
+
+
+def open_calls(run: Run, message: Message) -> None:
+    """Announce the calls of an assistant message, and mend in it what a provider would refuse to read back."""
+    taken = {each["tool_call_id"] for each in run.progress.messages if each["role"] == "tool"}
+    for asked in message["tool_calls"]:
+        if not asked.get("id") or asked["id"] in taken:
+            asked["id"] = new_id("call")
+        taken.add(asked["id"])
+        function = asked["function"]
+        call = Call(asked["id"], new_id("key"), function.get("name") or "", function.get("arguments") or "{}")
+        function["name"] = re.sub(r"[^\w-]", "_", call.name, flags=re.ASCII)[:64] or "unnamed"
+        function["arguments"] = call.arguments if _is_object(call.arguments) else "{}"
+        run.progress.calls.append(call)
+        run.emit("TOOL_CALL_START", toolCallId=call.id, toolCallName=call.name)
+        run.emit("TOOL_CALL_ARGS", toolCallId=call.id, delta=call.arguments)
+        run.emit("TOOL_CALL_END", toolCallId=call.id)
+
+
+async def make(toolbox: Toolbox, run: Run, call: Call) -> None:
+    started = time.monotonic()
+    try:
+        answer = await toolbox.call(run, call)
+    except Problem as problem:
+        answer = failed(problem.detail)
+    call.duration_ms = round(1000 * (time.monotonic() - started))
+    take(run, call, answer)
+
+
+def take(run: Run, call: Call, answer: ToolAnswer) -> None:
+    if answer.status == "waiting":
+        if call.card_id is None:
+            call.card_id = answer.card_id
+            run.emit("CUSTOM", name="sayso.card", value={"toolCallId": call.id, "cardId": call.card_id})
+        call.expires_at = answer.expires_at.seconds
+        return
+    call.result = answer.text
+    view = answer.view if answer.HasField("view") else None
+    about = {"toolCallId": call.id, "status": answer.status, "durationMs": call.duration_ms, "view": view}
+    run.emit("TOOL_CALL_RESULT", messageId=new_id("msg"), toolCallId=call.id, content=answer.text, role="tool")
+    run.emit("CUSTOM", name="sayso.tool", value=about)
+
+
+async def abandon(toolbox: Toolbox, run: Run, call: Call) -> None:
+    """Withdraw the call's card. If a person got there first, the true outcome is its result."""
+    try:
+        answer = await toolbox.collect(run, call, withdraw=True)
+    except Problem as problem:
+        answer = failed(INTERRUPTED if problem.status == 404 else UNCONFIRMED)
+    take(run, call, failed(UNCONFIRMED) if answer.status == "waiting" else answer)
+
+
+def unanswered(run: Run) -> list[Call]:
+    return [call for call in run.progress.calls if call.result is None]
+
+
+def failed(text: str) -> ToolAnswer:
+    return ToolAnswer(status="failed", text=text)
+
+
+def file_results(run: Run) -> None:
+    """Move the finished step's results into the history, in the order of the calls."""
+    progress = run.progress
+    if run.grant.origin.is_model:
+        progress.messages += [
+            {"role": "tool", "tool_call_id": each.id, "content": each.result} for each in progress.calls
+        ]
+    else:  # No model made a command's call, and some providers refuse a call that they did not sign.
+        progress.messages += [{"role": "assistant", "content": each.result} for each in progress.calls]
+    progress.calls.clear()
+
+
+def _is_object(arguments: str) -> bool:
+    try:
+        return isinstance(orjson.loads(arguments), dict)
+    except orjson.JSONDecodeError:
+        return False

@@ -1,0 +1,145 @@
+"""Stores runs. Text is checkpointed for all runs at once; a change of state is stored before anyone hears of it."""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from datetime import datetime
+
+import orjson
+import sqlalchemy as sa
+
+from sayso_agent.llm.cost import Spend
+from sayso_agent.runs.broadcast import Broadcaster
+from sayso_agent.runs.run import Run
+from sayso_agent.tables import run_events, runs, usage
+from sayso_core.db import Database, new_id, now
+from sayso_core.due import DueWork
+from sayso_core.runs import UNFINISHED, RunState
+from sayso_core.telemetry import log
+from sayso_proto.conversations_pb2 import Events
+
+CHECKPOINT_SECONDS = 1
+COMMIT_TRIES = 30
+
+_UPDATE = runs.update().where(runs.c.key == sa.bindparam("run_key"))
+
+
+@dataclass(frozen=True, slots=True)
+class _Entry:
+    """A run as it stood at one moment, safe to hand to the database's thread."""
+
+    run: Run
+    state: RunState
+    events: list[bytes]
+    last_id: int
+    progress: bytes | None
+    spent: list[Spend]
+
+
+class Journal:
+    def __init__(self, db: Database, due: DueWork, broadcaster: Broadcaster) -> None:
+        self._db = db
+        self._due = due
+        self._lock = asyncio.Lock()
+        self.notify = broadcaster.notify
+        self.live: dict[str, Run] = {}
+
+    @contextmanager
+    def holding(self, run: Run) -> Iterator[None]:
+        self.live[run.key] = run
+        try:
+            with self._due.keeping(run.job):
+                yield
+        finally:
+            if self.live.get(run.key) is run:
+                del self.live[run.key]
+            run.ended.set()
+
+    async def work(self) -> None:
+        while True:
+            await asyncio.sleep(CHECKPOINT_SECONDS)
+            try:
+                await self.checkpoint(list(self.live.values()))
+            except sa.exc.DBAPIError:
+                log.exception("could not checkpoint runs")
+
+    async def checkpoint(self, some: Sequence[Run]) -> None:
+        """Also finds out which runs have been taken over, and cancels them."""
+
+        async def save() -> None:
+            async with self._lock:
+                if entries := [_entry(run, run.state) for run in some if run.state is RunState.RUNNING]:
+                    await self._save(entries, None)
+
+        await asyncio.shield(save())
+
+    async def commit(self, run: Run, state: RunState, event: bytes, wake_at: datetime | None = None) -> None:
+        """Move the run to `state` with its lifecycle event. Unless it now runs, this ends the lease."""
+        for tries_left in reversed(range(COMMIT_TRIES)):
+            try:
+                async with self._lock:
+                    await self._save([_entry(run, state, event)], wake_at)
+                    run.state, run.last_id = state, run.last_id + 1
+                    run.unsent.append(event)
+                    self.notify(run, state is not RunState.RUNNING)
+                    return
+            except sa.exc.OperationalError:
+                if not tries_left:
+                    raise
+                await asyncio.sleep(1)
+
+    def unsaved(self, key: str) -> list[Events]:
+        """Take this before reading SQL, and the two together miss nothing."""
+        run = self.live.get(key)
+        return [run.batch(run.unsaved)] if run and run.unsaved and not run.lost else []
+
+    async def _save(self, entries: list[_Entry], wake_at: datetime | None) -> None:
+        try:
+            held = await self._db.write(lambda connection: self._write(connection, entries, wake_at))
+        except sa.exc.DBAPIError:
+            for entry in entries:
+                entry.run.progress_changed = True
+            raise
+        for entry in entries:
+            run = entry.run
+            del run.unsaved[: len(entry.events)], run.spent[: len(entry.spent)]
+            if run.job.lease not in held:
+                run.lost = True
+                if run.work:
+                    run.work.cancel()
+
+    def _write(self, connection: sa.Connection, entries: list[_Entry], wake_at: datetime | None) -> set[str]:
+        held = self._due.still_held(connection, [entry.run.job for entry in entries])
+        batches, changes, spent = [], [], []
+        for entry in entries:
+            run, owner = entry.run, {"workspace_id": entry.run.grant.workspace_id}
+            # Tokens were spent even if the run has since been taken over.
+            spent += [
+                asdict(s) | owner | {"id": new_id("use"), "user_id": run.grant.user_id, "at": now()}
+                for s in entry.spent
+            ]
+            if run.job.lease not in held:
+                continue
+            if entry.events:
+                batches.append(
+                    owner | {"run_key": run.key, "last_id": entry.last_id, "events": b"\n".join(entry.events)}
+                )
+            if entry.progress:
+                grant = run.grant.token if entry.state in UNFINISHED else None
+                changes.append(
+                    {"run_key": run.key, "state": entry.state.value, "progress": entry.progress, "grant": grant}
+                )
+            if entry.state is not RunState.RUNNING:
+                self._due.release(connection, run.job, wake_at)
+        for statement, rows in ((run_events.insert(), batches), (_UPDATE, changes), (usage.insert(), spent)):
+            if rows:
+                connection.execute(statement, rows)
+        return held
+
+
+def _entry(run: Run, state: RunState, *lifecycle: bytes) -> _Entry:
+    run.join_text()
+    progress = orjson.dumps(run.progress) if run.progress_changed or lifecycle else None
+    run.progress_changed = False
+    return _Entry(run, state, [*run.unsaved, *lifecycle], run.last_id + len(lifecycle), progress, list(run.spent))

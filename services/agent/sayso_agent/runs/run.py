@@ -1,0 +1,112 @@
+"""A run while a replica holds it: what it has done, and the events that it has still to store and to broadcast."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import orjson
+
+from sayso_agent.llm.cost import Spend
+from sayso_agent.llm.reply import Message
+from sayso_core.db import new_id
+from sayso_core.due import Job
+from sayso_core.grants import Grant
+from sayso_core.problem import Problem
+from sayso_core.runs import RunState
+from sayso_core.wire import dumps
+from sayso_proto.conversations_pb2 import Events
+
+
+@dataclass(slots=True)
+class Call:
+    id: str  # As the model and the screen know it.
+    key: str  # As the tools know it. Models reuse their ids, so this is ours.
+    name: str
+    arguments: str
+    card_id: str | None = None
+    expires_at: float = 0  # Of the card, in Unix seconds.
+    duration_ms: int = 0  # Without the wait for a person.
+    result: str | None = None
+
+
+@dataclass(slots=True)
+class Progress:
+    """All that another replica needs to carry on."""
+
+    thread_id: str
+    messages: list[Message]
+    calls: list[Call] = field(default_factory=list)  # Of the latest step, until all have results.
+    steps: int = 0
+    text_id: str | None = None  # The message that is being written.
+
+    @classmethod
+    def load(cls, stored: bytes) -> "Progress":
+        fields = orjson.loads(stored)
+        return cls(**fields | {"calls": [Call(**call) for call in fields["calls"]]})
+
+
+@dataclass(eq=False)
+class Run:
+    id: str
+    job: Job
+    grant: Grant
+    progress: Progress
+    conversation_key: str
+    traceparent: str
+    notify: Callable[["Run", bool], None]  # There is something to broadcast; True if it should not wait for the tick.
+    state: RunState = RunState.RUNNING
+    last_id: int = 0
+    unsaved: list[bytes] = field(default_factory=list)
+    unsent: list[bytes] = field(default_factory=list)
+    spent: list[Spend] = field(default_factory=list)
+    progress_changed: bool = False
+    lost: bool = False  # Another replica has taken it over.
+    interrupted: Problem | None = None  # Why its work was cancelled, unless the user stopped it.
+    work: asyncio.Task[Any] | None = None
+    ended: asyncio.Event = field(default_factory=asyncio.Event)
+    _text: list[str] = field(default_factory=list)
+
+    @property
+    def key(self) -> str:
+        return self.job.key
+
+    def event(self, kind: str, **fields: object) -> bytes:
+        """A lifecycle event, which names the run."""
+        return dumps({"type": kind, "threadId": self.progress.thread_id, "runId": self.id, **fields})
+
+    def emit(self, kind: str, **fields: object) -> None:
+        self.join_text()
+        self._append(dumps({"type": kind, **fields}))
+        self.progress_changed = True
+        self.notify(self, False)
+
+    def say(self, text: str) -> None:
+        """The hot path: text waits here, and each tick sends all of it as one event."""
+        if self.progress.text_id is None:
+            self.progress.text_id = new_id("msg")
+            self.emit("TEXT_MESSAGE_START", messageId=self.progress.text_id, role="assistant")
+            self.notify(self, True)
+        elif not self._text:
+            self.notify(self, False)
+        self._text.append(text)
+
+    def end_text(self) -> None:
+        if self.progress.text_id:
+            self.emit("TEXT_MESSAGE_END", messageId=self.progress.text_id)
+            self.progress.text_id = None
+
+    def join_text(self) -> None:
+        if self._text:
+            event = {"type": "TEXT_MESSAGE_CONTENT", "messageId": self.progress.text_id, "delta": "".join(self._text)}
+            self._append(orjson.dumps(event))
+            self._text.clear()
+
+    def batch(self, events: list[bytes]) -> Events:
+        """`events` must be the run's latest."""
+        return Events(run_key=self.key, first_id=self.last_id - len(events) + 1, events=events, state=self.state)
+
+    def _append(self, event: bytes) -> None:
+        self.last_id += 1
+        self.unsaved.append(event)
+        self.unsent.append(event)

@@ -1,0 +1,40 @@
+"""The tools service, as a run uses it. Keeps the run's grant fresh."""
+
+import time
+
+from sayso_agent.runs.run import Call, Run
+from sayso_core.grants import Grant, Verifier
+from sayso_core.rpc import EMPTY, Peer
+from sayso_proto import gateway_pb2_grpc, tools_pb2_grpc
+from sayso_proto import tools_pb2 as pb
+
+CALL_SECONDS = 30
+
+
+class Toolbox:
+    def __init__(self, tools_address: str, gateway_address: str, verifier: Verifier) -> None:
+        self._peer = Peer("tools", tools_address)
+        self._tools = tools_pb2_grpc.ToolsStub(self._peer.channel)
+        self._gateway = Peer("gateway", gateway_address)
+        self._grants = gateway_pb2_grpc.GrantsStub(self._gateway.channel)
+        self._verifier = verifier
+
+    async def offered(self, run: Run) -> pb.ToolList:
+        return await self._peer.call(self._tools.ListTools, EMPTY, await self._grant(run))
+
+    async def parse(self, run: Run, command: str) -> pb.ToolCall:
+        return await self._peer.call(self._tools.ParseCommand, pb.CommandLine(text=command), await self._grant(run))
+
+    async def call(self, run: Run, call: Call) -> pb.ToolAnswer:
+        request = pb.ToolCall(name=call.name, arguments=call.arguments, call_id=call.key, omit_result=True)
+        return await self._peer.call(self._tools.CallTool, request, await self._grant(run), CALL_SECONDS)
+
+    async def collect(self, run: Run, call: Call, *, withdraw: bool) -> pb.ToolAnswer:
+        request = pb.CollectRequest(call_id=call.key, withdraw=withdraw)
+        return await self._peer.call(self._tools.CollectAnswer, request, await self._grant(run))
+
+    async def _grant(self, run: Run) -> Grant:
+        if run.grant.expires - time.time() < 2 * CALL_SECONDS:
+            renewed = await self._gateway.call(self._grants.RenewGrant, EMPTY, run.grant)
+            run.grant = self._verifier.read_grant(renewed.token)
+        return run.grant

@@ -1,0 +1,85 @@
+import sqlalchemy as sa
+
+from sayso_core.db import Exact, Moment
+
+metadata = sa.MetaData()
+
+models = sa.Table(
+    "models",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("workspace_id", sa.Text, nullable=False, index=True),
+    sa.Column("model", sa.Text, nullable=False),
+    sa.Column("base_url", sa.Text),
+    sa.Column("sealed_key", sa.Text),
+    sa.Column("key_fingerprint", sa.Text),
+    sa.Column("enabled", sa.Boolean, nullable=False),
+    sa.Column("test_status", sa.Text, nullable=False),
+    sa.Column("test_detail", sa.Text),
+    sa.Column("tested_at", Moment),
+    sa.Column("created_at", Moment, nullable=False),
+)
+
+default_models = sa.Table(
+    "default_models",
+    metadata,
+    sa.Column("workspace_id", sa.Text, primary_key=True),
+    sa.Column("model_id", sa.ForeignKey("models.id", ondelete="CASCADE"), nullable=False),
+)
+
+conversations = sa.Table(
+    "conversations",
+    metadata,
+    sa.Column("key", sa.Text, primary_key=True),  # workspace/user/id.
+    sa.Column("workspace_id", sa.Text, nullable=False),
+    sa.Column("user_id", sa.Text, nullable=False),
+    sa.Column("id", sa.Text, nullable=False),
+    sa.Column("title", sa.Text, nullable=False),
+    sa.Column("turns", sa.Integer, nullable=False),
+    sa.Column("updated_at", Moment, nullable=False),
+    sa.Index("ix_conversations_user", "workspace_id", "user_id", "updated_at"),
+)
+
+# One row for each question and all that answers it.
+runs = sa.Table(
+    "runs",
+    metadata,
+    sa.Column("key", sa.Text, primary_key=True),  # workspace/user/id.
+    sa.Column("workspace_id", sa.Text, nullable=False),
+    sa.Column("id", sa.Text, nullable=False),
+    sa.Column("alias_key", sa.Text, index=True),  # The id under which an AG-UI client last resumed it.
+    sa.Column("conversation_key", sa.ForeignKey("conversations.key", ondelete="CASCADE"), nullable=False),
+    sa.Column("number", sa.Integer, nullable=False),
+    sa.Column("question", sa.Text, nullable=False),
+    sa.Column("state", sa.Text, nullable=False),
+    sa.Column("progress", sa.LargeBinary, nullable=False),  # JSON: the model's messages and the open calls.
+    sa.Column("grant", sa.Text),  # Dropped when the run ends.
+    sa.Column("traceparent", sa.Text, nullable=False),
+    sa.Column("created_at", Moment, nullable=False),
+    sa.Index("ix_runs_conversation", "conversation_key", "number", unique=True),
+)
+
+run_events = sa.Table(
+    "run_events",
+    metadata,
+    sa.Column("run_key", sa.ForeignKey("runs.key", ondelete="CASCADE"), primary_key=True),
+    sa.Column("last_id", sa.BigInteger, primary_key=True),
+    sa.Column("workspace_id", sa.Text, nullable=False),
+    sa.Column("events", sa.LargeBinary, nullable=False),  # AG-UI events with consecutive ids, one a line.
+)
+
+# One row for each model call, however it ended. It outlives its conversation.
+usage = sa.Table(
+    "usage",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("workspace_id", sa.Text, nullable=False),
+    sa.Column("user_id", sa.Text, nullable=False),
+    sa.Column("model", sa.Text, nullable=False),
+    sa.Column("input_tokens", sa.BigInteger, nullable=False),
+    sa.Column("output_tokens", sa.BigInteger, nullable=False),
+    sa.Column("cost", Exact),  # US dollars; null when the price is unknown.
+    sa.Column("estimated", sa.Boolean, nullable=False),
+    sa.Column("at", Moment, nullable=False),
+    sa.Index("ix_usage_at", "workspace_id", "at"),
+)
