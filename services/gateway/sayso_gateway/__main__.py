@@ -1,0 +1,60 @@
+import asyncio
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, closing, contextmanager
+from functools import partial
+from pathlib import Path
+
+import uvicorn
+from redis.asyncio import Redis
+
+from sayso_core import rpc, service
+from sayso_core.db import Database
+from sayso_core.grants import Verifier
+from sayso_gateway.app import create_app
+from sayso_gateway.auth.owner import seed_owner
+from sayso_gateway.auth.renewal import Grants
+from sayso_gateway.cards.waking import wake_later
+from sayso_gateway.deployment import Deployment
+from sayso_gateway.gateway import Gateway
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        yield  # `service.run` has them.
+
+
+@asynccontextmanager
+async def gateway_service(deployment: Deployment) -> AsyncIterator[None]:
+    with closing(Database(deployment.database_url)) as db:
+        await db.migrate(Path(__file__).with_name("migrations"))
+        await db.write(lambda connection: seed_owner(connection, deployment.owner_token, deployment.sign_in_code))
+        async with Redis.from_url(deployment.redis_url, socket_connect_timeout=1, socket_keepalive=True) as redis:
+            gateway = Gateway(deployment, db, redis)
+            config = uvicorn.Config(
+                create_app(gateway),
+                deployment.http_host,
+                deployment.http_port,
+                http="httptools",
+                ws="none",
+                lifespan="off",
+                log_config=None,
+                access_log=False,
+                server_header=False,
+                timeout_keep_alive=75,
+                timeout_graceful_shutdown=2,
+            )
+            server = _Server(config)
+            async with (
+                service.background(gateway.hub.work(), gateway.waking.work(partial(wake_later, gateway))),
+                rpc.serve(deployment.grpc_address, Verifier(deployment.grant_public_key), [Grants(gateway)]),
+            ):
+                serving = asyncio.create_task(server.serve())
+                yield
+                gateway.hub.close()
+                server.should_exit = True
+                await serving
+
+
+if __name__ == "__main__":
+    service.run("gateway", Deployment, gateway_service)

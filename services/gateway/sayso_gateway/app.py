@@ -1,0 +1,56 @@
+"""The HTTP application: the API, health checks and the web app."""
+
+from pathlib import Path
+
+from fastapi import FastAPI
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from sayso_gateway.auth import sign_in, tokens
+from sayso_gateway.cards import routes as cards
+from sayso_gateway.gateway import Gateway
+from sayso_gateway.problems import handle_errors
+from sayso_gateway.routes import accounts, conversations, health, models, tools
+from sayso_gateway.runs import routes as runs
+from sayso_gateway.web import web_app
+
+MAX_BODY = 8 << 20
+
+_HEADERS = [
+    (
+        b"content-security-policy",
+        b"default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
+        b"base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+    ),
+    (b"x-content-type-options", b"nosniff"),
+    (b"referrer-policy", b"no-referrer"),
+]
+
+
+def create_app(gateway: Gateway) -> ASGIApp:
+    app = FastAPI(
+        title="Sayso",
+        openapi_url="/api/openapi.json",
+        docs_url=None,
+        redoc_url=None,
+        max_body_size=MAX_BODY,
+        # FastAPI's own spans would carry query strings and exception text.
+        telemetry={"tracing": False, "metrics": False, "logs": False},
+    )
+    app.state.gateway = gateway
+    handle_errors(app)
+    for module in (runs, tools, cards, conversations, accounts, models, sign_in, tokens):
+        app.include_router(module.router, prefix="/api")
+    app.include_router(health.router)
+    web = web_app(Path(__file__).with_name("static"))
+
+    async def site(scope: Scope, receive: Receive, send: Send) -> None:
+        is_api = scope["path"].startswith(("/api/", "/healthz", "/readyz"))
+
+        async def with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                message["headers"] = [*message["headers"], *_HEADERS, *([(b"cache-control", b"no-store")] * is_api)]
+            await send(message)
+
+        await (app if is_api else web)(scope, receive, with_headers)
+
+    return site

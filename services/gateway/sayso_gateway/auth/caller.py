@@ -1,0 +1,83 @@
+"""Who is asking, and the grants that may be signed in their name."""
+
+import hmac
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import Depends, Request
+
+from sayso_core.db import Row
+from sayso_core.grants import Grant, Origin, Role, Scope, missing_scope
+from sayso_core.problem import Problem
+from sayso_gateway.auth import credentials
+from sayso_gateway.auth.credentials import Kind
+from sayso_gateway.auth.roles import ROLE_SCOPES
+from sayso_gateway.gateway import Gateway
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    gateway: Gateway
+    user_id: str
+    workspace_id: str
+    role: Role
+    scopes: frozenset[Scope]
+    credential: Row
+    csrf_token: str | None  # Sessions only.
+
+    def require(self, *scopes: Scope) -> None:
+        for scope in scopes:
+            if scope not in self.scopes:
+                raise missing_scope(scope)
+
+    def require_session(self) -> None:
+        if self.credential.kind != Kind.SESSION:
+            raise Problem(403, "session_needed", "A token cannot do this. Sign in with the browser.")
+
+    def grant(self, *needed: Scope) -> Grant:
+        """For one call that needs these scopes."""
+        self.require(*needed)
+        return self.gateway.signer.grant(self, needed)
+
+    def work_grant(self, *needed: Scope, origin: Origin = Origin.HAND, run_id: str = "") -> Grant:
+        """For tools and runs: it can read, and propose if the caller can."""
+        self.require(Scope.READ, *needed)
+        return self.gateway.signer.grant(self, self.scopes & {Scope.READ, Scope.PROPOSE, *needed}, origin, run_id)
+
+
+def cookie_name(request: Request) -> str:
+    """Browsers share cookies between the ports of a host, and two installs must not sign each other out."""
+    port = request.url.port
+    return f"sayso_session_{port}" if port else "sayso_session"
+
+
+async def identify(gateway: Gateway, kind: Kind, secret: str) -> Caller:
+    row = await gateway.db.read(lambda connection: credentials.find(connection, kind, secret))
+    if row is None:
+        detail = (
+            "Sign in, or send an API token."
+            if kind is Kind.SESSION
+            else "This token is wrong or was revoked. Make a new one."
+        )
+        raise Problem(401, "unauthenticated", detail)
+    role = Role(row.role)
+    scopes = ROLE_SCOPES[role] if row.scopes is None else ROLE_SCOPES[role] & set(row.scopes)
+    csrf_token = hmac.new(secret.encode(), b"csrf", "sha256").hexdigest() if kind is Kind.SESSION else None
+    return Caller(gateway, row.user_id, row.workspace_id, role, frozenset(map(Scope, scopes)), row, csrf_token)
+
+
+async def _caller(request: Request) -> Caller:
+    gateway: Gateway = request.app.state.gateway
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    if scheme.lower() == "bearer":
+        return await identify(gateway, Kind.TOKEN, token.strip())
+    caller = await identify(gateway, Kind.SESSION, request.cookies.get(cookie_name(request), ""))
+    sent = request.headers.get("x-csrf-token", "")
+    if request.method not in ("GET", "HEAD") and not hmac.compare_digest(
+        sent.encode(), (caller.csrf_token or "").encode()
+    ):
+        raise Problem(403, "csrf", "The X-CSRF-Token header is missing or stale. Reload the page.")
+    return caller
+
+
+Who = Annotated[Caller, Depends(_caller)]

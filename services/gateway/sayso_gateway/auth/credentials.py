@@ -1,0 +1,85 @@
+"""Sessions, API tokens and sign-in links: a random secret each, of which only the hash is stored."""
+
+import hashlib
+import secrets
+from collections.abc import Iterable
+from datetime import timedelta
+from enum import StrEnum
+
+import sqlalchemy as sa
+
+from sayso_core.db import Moment, Row, new_id, now, upsert
+from sayso_core.grants import Role, Scope
+from sayso_gateway.tables import credentials, members
+
+c = credentials.c
+
+
+class Kind(StrEnum):
+    SESSION = "session"
+    TOKEN = "token"
+    LINK = "link"
+
+
+LIFETIMES = {Kind.SESSION: timedelta(days=14), Kind.LINK: timedelta(hours=24)}
+
+_FIND = (
+    sa.select(credentials, members.c.role)
+    .join(members, (members.c.workspace_id == c.workspace_id) & (members.c.user_id == c.user_id))
+    .where(c.secret_hash == sa.bindparam("hash"), c.kind == sa.bindparam("kind"))
+    .where(c.expires_at.is_(None) | (c.expires_at > sa.bindparam("now", type_=Moment)))
+)
+
+
+def new_secret() -> str:
+    return "sayso_" + secrets.token_urlsafe(32)
+
+
+def hashed(secret: str) -> str:
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+def live() -> sa.ColumnElement[bool]:
+    return c.expires_at.is_(None) | (c.expires_at > now())
+
+
+def find(connection: sa.Connection, kind: Kind, secret: str) -> Row | None:
+    """A live credential of a current member, with their role."""
+    return connection.execute(_FIND, {"hash": hashed(secret), "kind": kind.value, "now": now()}).first()
+
+
+def add(
+    connection: sa.Connection,
+    kind: Kind,
+    secret: str,
+    workspace_id: str,
+    user_id: str,
+    issuer: str,
+    name: str = "",
+    scopes: Iterable[Scope] | None = None,
+) -> None:
+    """A secret that is already known stays as it is, so one that was spent or revoked never revives."""
+    row = {
+        "id": new_id(kind[:3]),
+        "workspace_id": workspace_id,
+        "user_id": user_id,
+        "kind": kind.value,
+        "secret_hash": hashed(secret),
+        "name": name,
+        "issuer": issuer,
+        "scopes": scopes and sorted(scopes),
+        "created_at": now(),
+        "expires_at": now() + LIFETIMES[kind] if kind in LIFETIMES else None,
+    }
+    connection.execute(upsert(connection, credentials).on_conflict_do_nothing(), row)
+
+
+def end(connection: sa.Connection, *which: sa.ColumnElement[bool]) -> int:
+    # Dated well back, so that a caller whose clock reading is a moment old cannot end it a second time.
+    ended = now() - timedelta(hours=1)
+    return connection.execute(credentials.update().where(live(), *which).values(expires_at=ended)).rowcount
+
+
+def role_of(connection: sa.Connection, workspace_id: str, user_id: str) -> Role | None:
+    role = connection.scalar(sa.select(members.c.role).filter_by(workspace_id=workspace_id, user_id=user_id))
+    return role and Role(role)

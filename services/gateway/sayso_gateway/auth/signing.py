@@ -1,0 +1,52 @@
+"""The only code that signs. A grant carries just the scopes that its call needs, as its receiver could reuse it."""
+
+import time
+from collections.abc import Iterable
+from dataclasses import replace
+
+import jwt
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from sayso_core.grants import ALGORITHM, APPROVAL, GRANT, Grant, Member, Origin, Role, Scope
+
+CALL_SECONDS = 60
+RUN_SECONDS = 300
+RENEWABLE_SECONDS = 8 * 86_400  # A card can wait seven days.
+# Shorter than the gateway waits for risk, so that a stalled risk cannot act after the person was told of a failure.
+APPROVAL_SECONDS = 15
+
+
+class Signer:
+    def __init__(self, private_key: str) -> None:
+        self._key = Ed25519PrivateKey.from_private_bytes(bytes.fromhex(private_key))
+
+    def grant(self, who: Member, scopes: Iterable[Scope], origin: Origin = Origin.HAND, run_id: str = "") -> Grant:
+        now = int(time.time())
+        expires = now + (RUN_SECONDS if run_id else CALL_SECONDS)
+        until = now + RENEWABLE_SECONDS if run_id else expires
+        return self._sign(
+            Grant(who.user_id, who.workspace_id, who.role, origin, frozenset(scopes), run_id, expires, until, "")
+        )
+
+    def renew(self, grant: Grant, role: Role, allowed: frozenset[Scope]) -> Grant:
+        expires = min(int(time.time()) + RUN_SECONDS, grant.renewable_until)
+        return self._sign(replace(grant, role=role, scopes=grant.scopes & allowed, expires=expires))
+
+    def approval(self, who: Member, card_id: str, digest: str, *, live: bool) -> str:
+        now = int(time.time())
+        claims = {"aud": APPROVAL, "sub": who.user_id, "workspace": who.workspace_id, "card": card_id, "digest": digest}
+        return jwt.encode(claims | {"live": live, "at": now, "exp": now + APPROVAL_SECONDS}, self._key, ALGORITHM)
+
+    def _sign(self, grant: Grant) -> Grant:
+        claims = {
+            "aud": GRANT,
+            "sub": grant.user_id,
+            "workspace": grant.workspace_id,
+            "role": grant.role,
+            "origin": grant.origin,
+            "scopes": sorted(grant.scopes),
+            "run": grant.run_id,
+            "exp": grant.expires,
+            "until": grant.renewable_until,
+        }
+        return replace(grant, token=jwt.encode(claims, self._key, ALGORITHM))

@@ -1,0 +1,57 @@
+"""Scoped API tokens."""
+
+from typing import Annotated
+
+import sqlalchemy as sa
+from fastapi import APIRouter, Response
+from pydantic import Field, StringConstraints
+
+from sayso_core.grants import Scope
+from sayso_core.problem import not_found
+from sayso_gateway.auth import credentials
+from sayso_gateway.auth.caller import Caller, Who
+from sayso_gateway.auth.credentials import Kind, c
+from sayso_gateway.http import Body, Id, Json
+
+router = APIRouter(prefix="/tokens", tags=["Signing in"])
+
+
+class NewToken(Body):
+    name: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
+    scopes: set[Scope] = Field(min_length=1)
+
+
+@router.get("")
+async def list_tokens(who: Who) -> Response:
+    who.require(Scope.READ)
+    return Json({"tokens": await _tokens(who)})
+
+
+@router.post("")
+async def create_token(who: Who, body: NewToken) -> Response:
+    who.require_session()
+    who.require(*body.scopes)
+    secret, owner = credentials.new_secret(), (who.workspace_id, who.user_id)
+    await who.gateway.db.write(
+        lambda db: credentials.add(db, Kind.TOKEN, secret, *owner, "session", body.name, body.scopes)
+    )
+    (token,) = await _tokens(who, c.secret_hash == credentials.hashed(secret))
+    return Json(token | {"token": secret})
+
+
+@router.delete("/{token_id}", status_code=204)
+async def revoke_token(who: Who, token_id: Id) -> None:
+    who.require_session()
+    if not await who.gateway.db.write(lambda connection: credentials.end(connection, _mine(who), c.id == token_id)):
+        raise not_found("token")
+
+
+def _mine(who: Caller) -> sa.ColumnElement[bool]:
+    return (c.workspace_id == who.workspace_id) & (c.user_id == who.user_id) & (c.kind == Kind.TOKEN)
+
+
+async def _tokens(who: Caller, *which: sa.ColumnElement[bool]) -> list[dict[str, object]]:
+    query = sa.select(c.id, c.name, c.scopes, c.created_at).where(_mine(who), credentials.live(), *which)
+    return [
+        {str(k): v for k, v in row._mapping.items()} for row in await who.gateway.db.all(query.order_by(c.created_at))
+    ]

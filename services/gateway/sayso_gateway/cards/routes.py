@@ -1,0 +1,140 @@
+"""Cards. A ticket is read from risk and settled at risk, so what is shown is what is signed is what is sent."""
+
+from typing import Self
+
+from fastapi import APIRouter, Response
+from pydantic import Field, model_validator
+
+from sayso_core.grants import Scope
+from sayso_core.money import Amount
+from sayso_core.problem import Problem
+from sayso_core.risk_client import nothing_sent
+from sayso_core.rpc import EMPTY
+from sayso_core.telemetry import span
+from sayso_core.wire import build
+from sayso_gateway.auth.caller import Caller, Who
+from sayso_gateway.auth.signing import APPROVAL_SECONDS
+from sayso_gateway.cards import shapes
+from sayso_gateway.cards.shapes import AnyCard
+from sayso_gateway.cards.waking import then_wake
+from sayso_gateway.http import Body, Id, Json
+from sayso_proto import tickets_pb2, tools_pb2
+
+router = APIRouter(tags=["Cards"])
+
+SETTLE_SECONDS = APPROVAL_SECONDS + 15
+NO_ANSWER = (
+    "The risk service did not answer the approval, so the order may or may not have been sent. Check the card in a"
+    " moment. Approving it again is safe: it is never sent twice."
+)
+
+
+class Approve(Body):
+    digest: str = Field(max_length=128)
+
+
+class PlaceOrder(Body):
+    symbol: str = Field(max_length=100)
+    exchange: Id | None = None
+    side: Id
+    quantity: Amount
+    order_type: Id | None = None
+    limit_price: Amount | None = None
+    stop_price: Amount | None = None
+    time_in_force: Id | None = None
+
+
+class CancelOrder(Body):
+    order_id: Id
+
+
+class Proposal(Body):
+    account_id: Id | None = None
+    place: PlaceOrder | None = None
+    cancel: CancelOrder | None = None
+
+    @model_validator(mode="after")
+    def _one_action(self) -> Self:
+        if (self.place is None) == (self.cancel is None):
+            raise ValueError("Give either place or cancel")
+        return self
+
+
+@router.post("/tickets")
+async def propose_by_hand(who: Who, body: Proposal) -> Response:
+    with span("POST /api/tickets"):
+        ticket = await who.gateway.risk.propose(build(tickets_pb2.Proposal, body), who.grant(Scope.PROPOSE))
+    return Json(shapes.answer(ticket))
+
+
+@router.get("/cards")
+async def list_cards(who: Who) -> Response:
+    risk, tools, grant = who.gateway.risk, who.gateway.tools, who.grant(Scope.READ)
+    cards: list[AnyCard] = list((await risk.call(risk.tickets.ListWaitingTickets, EMPTY, grant)).tickets)
+    complete = True
+    try:
+        cards += (await tools.call(tools.cards.ListWaitingCards, EMPTY, grant, deadline=2)).cards
+    except Problem:
+        complete = False
+    return Json({"cards": [shapes.card(card) for card in cards], "complete": complete})
+
+
+@router.get("/cards/{card_id}")
+async def get_card(who: Who, card_id: Id) -> Response:
+    return Json(shapes.card(await read_card(who, card_id)))
+
+
+@router.post("/cards/{card_id}/approve")
+async def approve_card(who: Who, card_id: Id, body: Approve) -> Response:
+    who.require(Scope.APPROVE)
+    try:
+        card = await read_card(who, card_id)
+    except Problem as problem:
+        raise nothing_sent(problem) from None
+    # The digest is the person's own, as they were shown it. Its owner checks it against the stored card.
+    approval = who.gateway.signer.approval(who, card_id, body.digest, live=Scope.APPROVE_LIVE in who.scopes)
+    with span("approve", card.traceparent):
+        async with then_wake(who, "" if card.HasField("answer") else card.run_id):
+            return Json(shapes.answer(await _approve(who, card_id, approval)))
+
+
+@router.post("/cards/{card_id}/reject")
+async def reject_card(who: Who, card_id: Id) -> Response:
+    return Json(shapes.answer(await reject(who, card_id)))
+
+
+async def read_card(who: Caller, card_id: str) -> AnyCard:
+    risk, tools, grant = who.gateway.risk, who.gateway.tools, who.grant(Scope.READ)
+    if _is_ticket(card_id):
+        return await risk.call(risk.tickets.GetTicket, tickets_pb2.TicketRequest(ticket_id=card_id), grant)
+    return await tools.call(tools.cards.GetCard, tools_pb2.CardRequest(card_id=card_id), grant)
+
+
+async def reject(who: Caller, card_id: str) -> AnyCard:
+    risk, tools, grant = who.gateway.risk, who.gateway.tools, who.grant(Scope.PROPOSE)
+    card = await read_card(who, card_id)
+    if card.HasField("answer"):
+        return card
+    with span("reject", card.traceparent):
+        async with then_wake(who, card.run_id):
+            if _is_ticket(card_id):
+                request = tickets_pb2.TicketRequest(ticket_id=card_id)
+                return await risk.call(risk.tickets.CloseTicket, request, grant, SETTLE_SECONDS)
+            return await tools.call(tools.cards.RejectCard, tools_pb2.CardRequest(card_id=card_id), grant)
+
+
+async def _approve(who: Caller, card_id: str, approval: str) -> AnyCard:
+    risk, tools = who.gateway.risk, who.gateway.tools
+    if not _is_ticket(card_id):
+        allowed = tools_pb2.CardApproval(card_id=card_id, approval=approval)
+        return await tools.call(tools.cards.ApproveCard, allowed, who.work_grant(), SETTLE_SECONDS)
+    request = tickets_pb2.TicketApproval(ticket_id=card_id, approval=approval)
+    try:
+        return await risk.call(risk.tickets.ApproveTicket, request, who.grant(Scope.APPROVE), SETTLE_SECONDS)
+    except Problem as problem:
+        raise (Problem(503, "outcome_unknown", NO_ANSWER) if problem.status >= 500 else problem) from None
+
+
+def _is_ticket(card_id: str) -> bool:
+    """The id alone decides, so that the tools service can never pass off a card of its own as a ticket."""
+    return card_id.startswith("tkt_")

@@ -1,0 +1,33 @@
+"""Cards and answers as the API shows them."""
+
+from typing import Any
+
+from sayso_core.wire import plain
+from sayso_proto.tickets_pb2 import Ticket
+from sayso_proto.tools_pb2 import Card, ToolAnswer
+
+AnyCard = Ticket | Card
+
+_INTERNAL = ("answer", "run_id", "traceparent")
+
+
+def card(some: AnyCard) -> dict[str, Any]:
+    fields = {name: value for name, value in plain(some).items() if name not in _INTERNAL}
+    return {"kind": "ticket" if isinstance(some, Ticket) else "permission", **fields}
+
+
+def tool_answer(given: ToolAnswer) -> dict[str, Any]:
+    fields = plain(given)
+    if given.status == "refused":
+        return {"status": "refused", "code": given.code, "reason": given.text}
+    return {"status": "done", "result": fields["result"], "text": given.text, "view": fields["view"]}
+
+
+def answer(some: AnyCard) -> dict[str, Any]:
+    if not some.HasField("answer"):
+        return {"status": "waiting", "card": card(some)}
+    if isinstance(some, Card):
+        return tool_answer(some.answer) | {"card": card(some)}
+    first = ToolAnswer(status=some.answer.status, code=some.answer.code, text=some.answer.text)
+    result = {"result": some.answer.order} if first.status == "done" else {}
+    return tool_answer(first) | result | {"card": card(some)}

@@ -1,0 +1,58 @@
+"""What the routes work with."""
+
+from typing import Annotated
+
+from fastapi import Depends, Request
+from redis.asyncio import Redis
+
+from sayso_core.db import Database
+from sayso_core.due import DueWork
+from sayso_core.risk_client import RiskClient
+from sayso_core.rpc import Peer
+from sayso_gateway.auth.signing import Signer
+from sayso_gateway.deployment import Deployment
+from sayso_gateway.runs.hub import Hub
+from sayso_proto import conversations_pb2_grpc, models_pb2_grpc, tools_pb2_grpc, voice_pb2_grpc
+
+
+class AgentClient(Peer):
+    def __init__(self, address: str) -> None:
+        super().__init__("agent", address)
+        self.models = models_pb2_grpc.ModelsStub(self.channel)
+        self.runs = conversations_pb2_grpc.RunsStub(self.channel)
+        self.conversations = conversations_pb2_grpc.ConversationsStub(self.channel)
+
+
+class ToolsClient(Peer):
+    def __init__(self, address: str) -> None:
+        super().__init__("tools", address)
+        self.tools = tools_pb2_grpc.ToolsStub(self.channel)
+        self.cards = tools_pb2_grpc.CardsStub(self.channel)
+        self.policy = tools_pb2_grpc.PolicyStub(self.channel)
+
+
+class VoiceClient(Peer):
+    def __init__(self, address: str) -> None:
+        super().__init__("voice-session", address)
+        self.voice = voice_pb2_grpc.VoiceStub(self.channel)
+
+
+class Gateway:
+    def __init__(self, deployment: Deployment, db: Database, redis: Redis) -> None:
+        self.db = db
+        self.https = deployment.public_url.startswith("https://")
+        self.signer = Signer(deployment.grant_private_key)
+        self.hub = Hub(redis)
+        self.waking = DueWork(db, "wake")
+        self.agent = AgentClient(deployment.agent_address)
+        self.tools = ToolsClient(deployment.tools_address)
+        self.risk = RiskClient(deployment.risk_address)
+        self.voice = VoiceClient(deployment.voice_address)
+
+
+async def _gateway(request: Request) -> Gateway:
+    gateway: Gateway = request.app.state.gateway
+    return gateway
+
+
+Here = Annotated[Gateway, Depends(_gateway)]

@@ -1,0 +1,67 @@
+from fastapi import APIRouter, Response
+from pydantic import Field, StrictBool
+
+from sayso_core.grants import Scope
+from sayso_core.rpc import EMPTY
+from sayso_core.wire import build
+from sayso_gateway.auth.caller import Who
+from sayso_gateway.http import Body, Id, Json
+from sayso_proto import models_pb2 as pb
+
+router = APIRouter(tags=["Models"])
+
+TEST_SECONDS = 200  # A local model may have to load first.
+
+
+class NewModel(Body):
+    model: str = Field(max_length=200)
+    base_url: str | None = Field(None, max_length=2000)
+    api_key: str | None = Field(None, max_length=8000)
+
+
+class ModelChange(Body):
+    enabled: StrictBool | None = None
+    is_default: StrictBool | None = None
+    api_key: str | None = Field(None, max_length=8000)
+
+
+@router.get("/providers")
+async def list_providers(who: Who) -> Response:
+    agent = who.gateway.agent
+    return Json(await agent.call(agent.models.ListProviders, EMPTY, who.grant(Scope.READ)))
+
+
+@router.get("/models")
+async def list_models(who: Who) -> Response:
+    agent = who.gateway.agent
+    return Json(await agent.call(agent.models.ListModels, EMPTY, who.grant(Scope.READ)))
+
+
+@router.post("/models")
+async def add_model(who: Who, body: NewModel) -> Response:
+    agent = who.gateway.agent
+    return Json(await agent.call(agent.models.AddModel, build(pb.NewModel, body), who.grant(Scope.CONFIGURE)))
+
+
+@router.post("/models/{model_id}/test")
+async def test_model(who: Who, model_id: Id) -> Response:
+    agent, request = who.gateway.agent, pb.ModelRequest(id=model_id)
+    return Json(await agent.call(agent.models.TestModel, request, who.grant(Scope.CONFIGURE), TEST_SECONDS))
+
+
+@router.patch("/models/{model_id}")
+async def update_model(who: Who, model_id: Id, body: ModelChange) -> Response:
+    agent, request = who.gateway.agent, build(pb.ModelChange, body, id=model_id)
+    return Json(await agent.call(agent.models.UpdateModel, request, who.grant(Scope.CONFIGURE)))
+
+
+@router.delete("/models/{model_id}", status_code=204)
+async def delete_model(who: Who, model_id: Id) -> None:
+    agent = who.gateway.agent
+    await agent.call(agent.models.DeleteModel, pb.ModelRequest(id=model_id), who.grant(Scope.CONFIGURE))
+
+
+@router.get("/voice")
+async def voice_status(who: Who) -> Response:
+    voice = who.gateway.voice
+    return Json(await voice.call(voice.voice.GetVoiceStatus, EMPTY, who.grant(Scope.READ)))

@@ -1,0 +1,63 @@
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+
+from sayso_core.grants import Scope
+from sayso_core.problem import invalid
+from sayso_core.rpc import EMPTY
+from sayso_core.telemetry import span
+from sayso_gateway.auth.caller import Who
+from sayso_gateway.cards import shapes
+from sayso_gateway.cards.routes import read_card
+from sayso_gateway.http import Id, Json
+from sayso_proto import tools_pb2 as pb
+from sayso_proto.market_pb2 import SearchRequest
+
+router = APIRouter(tags=["Tools"])
+
+CALL_SECONDS = 30
+_ANY_OBJECT = {"requestBody": {"content": {"application/json": {"schema": {"type": "object"}}}}}
+
+
+@router.get("/tools")
+async def list_tools(who: Who) -> Response:
+    tools = who.gateway.tools
+    return Json({"tools": list((await tools.call(tools.tools.ListTools, EMPTY, who.work_grant())).tools)})
+
+
+@router.post("/tools/{name}", openapi_extra=_ANY_OBJECT)
+async def call_tool(who: Who, name: Id, request: Request) -> Response:
+    tools = who.gateway.tools
+    try:
+        call = pb.ToolCall(name=name, arguments=(await request.body()).decode())
+    except UnicodeDecodeError:
+        raise invalid("Send the arguments as JSON in UTF-8.") from None
+    with span("POST /api/tools/{name}"):
+        answer = await tools.call(tools.tools.CallTool, call, who.work_grant(), CALL_SECONDS)
+        if answer.status == "waiting":
+            return Json(shapes.answer(await read_card(who, answer.card_id)))
+    return Json(shapes.tool_answer(answer))
+
+
+@router.get("/commands")
+async def list_commands(who: Who) -> Response:
+    tools = who.gateway.tools
+    return Json(await tools.call(tools.tools.ListCommands, EMPTY, who.grant(Scope.READ)))
+
+
+@router.get("/symbols")
+async def complete_symbol(who: Who, q: Annotated[str, Query(max_length=100)] = "") -> Response:
+    risk = who.gateway.risk
+    return Json(await risk.call(risk.market.SearchInstruments, SearchRequest(query=q, limit=8), who.grant(Scope.READ)))
+
+
+@router.get("/permissions")
+async def get_permissions(who: Who) -> Response:
+    tools = who.gateway.tools
+    return Json(dict((await tools.call(tools.policy.GetPermissions, EMPTY, who.grant(Scope.READ))).decisions))
+
+
+@router.patch("/permissions")
+async def update_permissions(who: Who, body: dict[Id, Id]) -> Response:
+    tools, request = who.gateway.tools, pb.Permissions(decisions=body)
+    return Json(dict((await tools.call(tools.policy.UpdatePermissions, request, who.grant(Scope.CONFIGURE))).decisions))

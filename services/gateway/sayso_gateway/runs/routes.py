@@ -1,0 +1,113 @@
+"""AG-UI: a message in, and its run's events out."""
+
+from collections.abc import AsyncIterator
+from contextlib import ExitStack
+from typing import Annotated
+
+from ag_ui.core import ResumeEntry, RunAgentInput, TextPart, UserMessage
+from fastapi import APIRouter, Header, Response
+from fastapi.responses import StreamingResponse
+from starlette.types import Receive, Send
+from starlette.types import Scope as Connection
+
+from sayso_core.grants import Origin, Scope
+from sayso_core.problem import invalid
+from sayso_core.runs import owned_key
+from sayso_core.telemetry import span
+from sayso_gateway.auth.caller import Caller, Who
+from sayso_gateway.cards.routes import reject
+from sayso_gateway.http import Id
+from sayso_gateway.runs.stream import Stream, read_log
+from sayso_proto import conversations_pb2 as pb
+
+router = APIRouter(prefix="/runs", tags=["Conversations"])
+
+MAX_MESSAGE = 100_000
+START_SECONDS = 30  # A new message may first have to stop the run before it.
+
+
+class RunInput(RunAgentInput):
+    thread_id: Id
+    run_id: Id
+
+
+class EventStream(StreamingResponse):
+    def __init__(self, frames: AsyncIterator[bytes], listening: ExitStack) -> None:
+        super().__init__(frames, media_type="text/event-stream", headers={"X-Accel-Buffering": "no"})
+        self._listening = listening
+
+    async def __call__(self, scope: Connection, receive: Receive, send: Send) -> None:
+        with self._listening:
+            await super().__call__(scope, receive, send)
+
+
+@router.post("")
+async def start_run(who: Who, body: RunInput) -> Response:
+    if body.resume:
+        return await _resume(who, body, body.resume)
+    message, agent = _new_message(body), who.gateway.agent
+    origin = Origin.HAND if message.startswith("/") else Origin.CHAT
+    grant = who.work_grant(Scope.CHAT, origin=origin, run_id=body.run_id)
+    with span("POST /api/runs"), ExitStack() as stack:
+        listener = stack.enter_context(who.gateway.hub.listening(owned_key(grant, body.run_id)))
+        request = pb.NewRun(thread_id=body.thread_id, message=message)
+        if (await agent.call(agent.runs.StartRun, request, grant, START_SECONDS)).fresh:
+            return EventStream(Stream(who, listener, body.run_id, 0, follow=False).frames(None), stack.pop_all())
+    return await _attach(who, body.run_id, 0)
+
+
+@router.get("/{run_id}/events")
+async def run_events(
+    who: Who, run_id: Id, last_event_id: Annotated[int, Header(ge=0, lt=2**62)] = 0, follow: bool = False
+) -> Response:
+    return await _attach(who, run_id, last_event_id, follow=follow)
+
+
+@router.post("/{run_id}/stop", status_code=204)
+async def stop_run(who: Who, run_id: Id) -> None:
+    agent = who.gateway.agent
+    await agent.call(agent.runs.StopRun, pb.RunRequest(run_id=run_id), who.grant(Scope.CHAT), START_SECONDS)
+
+
+async def _resume(who: Caller, body: RunInput, entries: list[ResumeEntry]) -> Response:
+    agent, grant = who.gateway.agent, who.grant(Scope.CHAT)
+    for entry in entries:
+        if entry.status == "cancelled":
+            await reject(who, entry.interrupt_id)
+    cards = [entry.interrupt_id for entry in entries]
+    request = pb.ResumeRequest(thread_id=body.thread_id, card_ids=cards, alias=body.run_id)
+    cursor = await agent.call(agent.runs.ResumeRun, request, grant)
+    return await _attach(who, cursor.run_id, cursor.after, known_as=body.run_id)
+
+
+async def _attach(who: Caller, run_id: str, after: int, *, follow: bool = False, known_as: str = "") -> Response:
+    known_as = known_as or run_id
+    with ExitStack() as stack:
+        # Listen first and read second, so that nothing falls between the two.
+        listener = stack.enter_context(who.gateway.hub.listening(owned_key(who, run_id)))
+        log = await read_log(who, run_id, after)
+        if log.run_id == run_id:
+            frames = Stream(who, listener, run_id, after, follow=follow).frames(log)
+            return EventStream(frames if known_as == run_id else _renamed(frames, run_id, known_as), stack.pop_all())
+    return await _attach(who, log.run_id, after, follow=follow, known_as=known_as)
+
+
+async def _renamed(frames: AsyncIterator[bytes], run_id: str, known_as: str) -> AsyncIterator[bytes]:
+    """AG-UI takes a resumed run for a new one. Quotes inside text are escaped, so only the field itself can match."""
+    old, new = (f'"runId":"{name}"'.encode() for name in (run_id, known_as))
+    async for frame in frames:
+        yield frame.replace(old, new)
+
+
+def _new_message(body: RunInput) -> str:
+    last = body.messages[-1] if body.messages else None
+    if not isinstance(last, UserMessage):
+        raise invalid("The last of `messages` must be the user's new message.")
+    parts = [TextPart(text=last.content)] if isinstance(last.content, str) else last.content
+    texts = [part.text for part in parts if isinstance(part, TextPart)]
+    if len(texts) < len(parts):
+        raise invalid("A message can hold only text. Leave out the attachment.")
+    text = "\n".join(texts).replace("\0", "").strip()
+    if not 0 < len(text) <= MAX_MESSAGE:
+        raise invalid(f"Write a message of 1 to {MAX_MESSAGE:,} characters.")
+    return text

@@ -1,0 +1,76 @@
+"""A run's events for one reader, in order and each once. Redis makes it prompt; the agent's log makes it whole."""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterable
+
+from sayso_core.grants import Scope
+from sayso_core.problem import Problem
+from sayso_core.runs import RunState
+from sayso_gateway.auth.caller import Caller
+from sayso_gateway.runs.hub import Listener
+from sayso_proto.conversations_pb2 import Events, RunCursor, RunLog
+
+# How long a stream stays silent before it checks the log and sends a comment that keeps proxies open.
+QUIET_SECONDS = {RunState.RUNNING: 3.0, RunState.WAITING: 15.0}
+CATCH_UP_SECONDS = 0.3
+
+
+async def read_log(who: Caller, run_id: str, after: int) -> RunLog:
+    agent = who.gateway.agent
+    return await agent.call(agent.runs.ReadRun, RunCursor(run_id=run_id, after=after), who.grant(Scope.READ))
+
+
+class Stream:
+    def __init__(self, who: Caller, listener: Listener, run_id: str, after: int, *, follow: bool) -> None:
+        self._who = who
+        self._listener = listener
+        self._run_id = run_id
+        self._after = after
+        self._state = RunState.RUNNING
+        self._open = (RunState.RUNNING, RunState.WAITING) if follow else (RunState.RUNNING,)
+
+    async def frames(self, log: RunLog | None) -> AsyncIterator[bytes]:
+        """`log` is what the run has stored so far, or None if the listener has been there from its start."""
+        hub, loop = self._who.gateway.hub, asyncio.get_running_loop()
+        batches, news = self._listener.batches, self._listener.news
+        while True:
+            news.clear()
+            out = self._take_log(log) if log else []
+            while batches and batches[0].first_id <= self._after + 1 and self._state in self._open:
+                out += self._take(batches.popleft())
+            if out or log:
+                yield b"".join(out) or b":\n\n"
+            if self._state not in self._open or hub.closed:
+                return
+            log = None
+            if batches and batches[0].first_id <= self._after + 1:
+                continue
+            if gap := bool(batches):
+                await asyncio.sleep(CATCH_UP_SECONDS)
+            else:
+                timer = loop.call_later(QUIET_SECONDS[self._state] if hub.connected else CATCH_UP_SECONDS, news.set)
+                await news.wait()
+                timer.cancel()
+            if (gap or not batches) and not hub.closed:
+                try:
+                    log = await read_log(self._who, self._run_id, self._after)
+                except Problem as problem:
+                    if problem.status < 500:
+                        return  # The conversation was deleted.
+                    yield b":\n\n"  # The agent is restarting, and will end the run truthfully.
+
+    def _take_log(self, log: RunLog) -> list[bytes]:
+        frames = [frame for batch in log.batches for frame in self._frames(batch)]
+        self._state = RunState(log.state)
+        return frames
+
+    def _take(self, batch: Events) -> list[bytes]:
+        if batch.first_id + len(batch.events) - 1 >= self._after and batch.events:
+            self._state = RunState(batch.state)
+        return list(self._frames(batch))
+
+    def _frames(self, batch: Events) -> Iterable[bytes]:
+        for event_id, event in enumerate(batch.events, batch.first_id):
+            if event_id > self._after:
+                self._after = event_id
+                yield b"id: %d\ndata: %b\n\n" % (event_id, event)
