@@ -2,7 +2,9 @@ import os
 
 import pytest
 
+from tests.support.model import FakeModel
 from tests.support.postgres import running_postgres
+from tests.support.stack import DATABASES, Stack
 
 
 @pytest.hookimpl(wrapper=True)
@@ -25,3 +27,49 @@ def database_url(request, tmp_path):
     if request.param == "sqlite":
         return f"sqlite:///{tmp_path}/test.db"
     return request.getfixturevalue("postgres").create("db") + "db"
+
+
+@pytest.fixture(scope="session")
+def sqlite_stack(tmp_path_factory):
+    """A running Sayso that tests share. `add_person` gives each its own workspace."""
+    with Stack(tmp_path_factory.mktemp("sqlite") / "data") as stack:
+        yield stack
+
+
+@pytest.fixture(scope="session")
+def postgresql_stack(tmp_path_factory, postgres):
+    with Stack(tmp_path_factory.mktemp("postgresql") / "data", postgres.create(*DATABASES) + "{service}") as stack:
+        yield stack
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def stack(request):
+    return request.getfixturevalue(f"{request.param}_stack")
+
+
+@pytest.fixture
+def new_stack(tmp_path):
+    """A Sayso whose sign-in link is unused."""
+    with Stack(tmp_path / "data") as stack:
+        yield stack
+
+
+@pytest.fixture
+def model():
+    fake = FakeModel()
+    yield fake
+    fake.close()
+
+
+@pytest.fixture
+def user(stack):
+    """The owner of a new workspace, with nothing set up."""
+    return stack.add_person()
+
+
+@pytest.fixture
+def trader(user, model):
+    """A user whose model is connected and whose trading switch is on."""
+    user.connect(model)
+    user.patch("/api/settings", {"trading_enabled": True})
+    return user

@@ -1,0 +1,102 @@
+"""A whole Sayso as real processes, started from the launcher's own plan but with no supervisor to restart them."""
+
+import signal
+import subprocess
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cache
+
+import httpx
+import sqlalchemy as sa
+from argon2 import PasswordHasher
+
+from sayso_cli.local.plan import plan
+from sayso_core.db import new_id, now
+from sayso_gateway import tables
+from sayso_gateway.auth import credentials
+from tests.support.person import Person
+from tests.support.programs import eventually, free_port
+
+PASSWORD = "a long enough password"
+DATABASES = ("gateway", "agent", "tools", "risk")
+
+
+@cache
+def password_hash():
+    return PasswordHasher().hash(PASSWORD)
+
+
+class Stack:
+    def __init__(self, data_dir, database_url=None, env=None):
+        self.plan = plan(data_dir, free_port(), database_url=database_url)
+        self.url, self.sign_in_link, self.data_dir = self.plan.url, self.plan.sign_in_link, data_dir
+        self.specs = {each.name: replace(each, env=each.env | (env or {})) for each in self.plan.processes}
+        self.running = {}
+        self.owner = Person(self.url, self.plan.token)
+
+    def __enter__(self):
+        try:
+            self.start(*self.specs)
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        self.stop(*self.running, how=signal.SIGKILL)
+
+    def start(self, *names):
+        for name in names:
+            with open(self.data_dir / f"{name}.log", "a") as log:
+                spec = self.specs[name]
+                self.running[name] = subprocess.Popen(spec.argv, env=spec.env, stdout=log, stderr=log)
+        eventually(self._ready, timeout=120)
+
+    def stop(self, *names, how=signal.SIGTERM):
+        stopping = [self.running.pop(name) for name in names]
+        for process in stopping:
+            process.send_signal(how)
+        for process in stopping:
+            process.wait(10)
+
+    @contextmanager
+    def without(self, *names, how=signal.SIGKILL):
+        self.stop(*names, how=how)
+        try:
+            yield
+        finally:
+            self.start(*names)
+
+    def log(self, name):
+        return (self.data_dir / f"{name}.log").read_text()
+
+    def setting(self, service, name):
+        return self.specs[service].env[f"SAYSO_{name}"]
+
+    @contextmanager
+    def database(self, service):
+        engine = sa.create_engine(self.setting(service, "DATABASE_URL"), poolclass=sa.NullPool)
+        with engine.begin() as connection:
+            yield connection
+
+    def add_person(self, role="owner", workspace_id=None, scopes=None):
+        """A user with a password and a token, in a new workspace unless one is given."""
+        user_id, token = new_id("usr"), credentials.new_secret()
+        email = f"{user_id}@example.com"
+        with self.database("gateway") as db:
+            if workspace_id is None:
+                workspace_id = new_id("wsp")
+                db.execute(tables.workspaces.insert().values(id=workspace_id, name="Test", created_at=now()))
+            profile = {"name": role.title(), "email": email, "password_hash": password_hash(), "created_at": now()}
+            db.execute(tables.users.insert().values(id=user_id, workspace_id=workspace_id, **profile))
+            db.execute(tables.members.insert().values((workspace_id, user_id, role)))
+            credentials.add(db, credentials.Kind.TOKEN, token, workspace_id, user_id, "session", "Test", scopes)
+        return Person(self.url, token, user_id=user_id, workspace_id=workspace_id, email=email, password=PASSWORD)
+
+    def _ready(self):
+        for name, process in self.running.items():
+            assert process.poll() is None, f"{name} exited:\n{self.log(name)[-3000:]}"
+        try:
+            return self.owner.http.get("/readyz").status_code == 200
+        except httpx.TransportError:
+            return False
