@@ -18,7 +18,7 @@ SERVICES = {"gateway", "agent", "tools", "risk", "voice-session"}
 
 class User:
     def __init__(self, home, *, redis="installed", command=(sys.executable, "-m", "sayso_cli")):
-        self.home, self.command = home, list(command)
+        self.home, self.data_dir, self.command = home, home / "my data", list(command)
         programs = home / "bin"
         programs.mkdir()
         if redis == "real":
@@ -42,7 +42,7 @@ class User:
 
 class Launcher:
     def __init__(self, user, options, under, env):
-        self.data_dir, self.port = user.home / "my data", free_port()
+        self.data_dir, self.port = user.data_dir, free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self._stdout, self._stderr = (user.home / f"{self.port}.{name}" for name in ("out", "err"))
         command = [*under, *user.command, "up", "--data-dir", self.data_dir, "--port", self.port, *options]

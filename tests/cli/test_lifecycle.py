@@ -5,6 +5,7 @@ import signal
 
 import pytest
 
+from sayso_cli.local.plan import plan
 from tests.cli.launcher import User, add_model, converse
 from tests.support.programs import eventually
 
@@ -58,9 +59,8 @@ def test_it_runs_on_postgresql_and_will_not_replace_lost_keys(user, postgres, mo
 
 
 def test_a_service_that_cannot_start_ends_it_with_the_logs_tail(user):
-    with user.up(wait=False) as first:
-        eventually((first.data_dir / "keys.json").exists)
-    (first.data_dir / "risk.db").write_text("not a database" * 100)
+    plan(user.data_dir, 8420)
+    (user.data_dir / "risk.db").write_text("not a database" * 100)
 
     with user.up(wait=False) as sayso:
         eventually(lambda: len(sayso.descendants()) >= 6)

@@ -22,7 +22,7 @@ def server(request, tmp_path_factory):
     user = User(tmp_path_factory.mktemp("home"), redis=request.param)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PATH", user.env["PATH"])
-        processes = {process.name: process for process in plan(user.home / "data", 8420).processes}
+        processes = {process.name: process for process in plan(user.data_dir, 8420).processes}
     assert processes["redis"].argv[0].endswith("redis-server") == (request.param == "real")
 
     def answers():
@@ -75,7 +75,7 @@ async def test_messages_at_the_streaming_pace_arrive_well_within_a_tick(channel)
 async def test_it_idles_cheaply(server, channel):
     before = sum(server.cpu_times()[:2])
     await asyncio.sleep(1)
-    assert sum(server.cpu_times()[:2]) - before < 0.035
+    assert sum(server.cpu_times()[:2]) - before < 0.025
 
 
 @pytest.mark.parametrize("protocol", [2, 3])

@@ -15,7 +15,7 @@ def refusal(answer):
 
 
 def up(user, *options):
-    return user.run("up", "--data-dir", user.home / "data", "--port", free_port(), *options)
+    return user.run("up", "--data-dir", user.data_dir, "--port", free_port(), *options)
 
 
 def test_version(user):
@@ -31,18 +31,18 @@ def test_a_busy_port_is_named(user):
 
 
 def test_missing_keys_are_not_made_again_beside_a_database(user):
-    (user.home / "data").mkdir()
-    (user.home / "data/risk.db").touch()
+    user.data_dir.mkdir()
+    (user.data_dir / "risk.db").touch()
     assert "keys.json is missing, but Sayso's databases exist" in refusal(up(user))
-    assert not (user.home / "data/keys.json").exists()
+    assert not (user.data_dir / "keys.json").exists()
 
 
 @pytest.mark.parametrize("content", ["", "[]", '{"grant_private_key": "00", "vault_key": "short"}'])
 def test_damaged_keys_are_left_alone(user, content):
-    (user.home / "data").mkdir()
-    (user.home / "data/keys.json").write_text(content)
+    user.data_dir.mkdir()
+    (user.data_dir / "keys.json").write_text(content)
     assert "keys.json is damaged" in refusal(up(user))
-    assert (user.home / "data/keys.json").read_text() == content
+    assert (user.data_dir / "keys.json").read_text() == content
 
 
 @pytest.mark.parametrize(

@@ -60,6 +60,7 @@ def record(data_dir: Path, url: str, pids: dict[str, int]) -> None:
 
 
 def running_in(data_dir: Path) -> Running | None:
+    """Not for the lock's holder to call: closing any handle on the file would release its lock."""
     with suppress(OSError), open(data_dir / "lock", "r+") as lock:
         try:
             os.lockf(lock.fileno(), os.F_TEST, 0)
