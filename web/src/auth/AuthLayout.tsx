@@ -4,7 +4,7 @@ import { ThemeToggle } from "@/shell/ThemeToggle";
 
 export function AuthLayout({ title, lead, children }: { title: string; lead?: string; children: ReactNode }) {
   return (
-    <main className="flex min-h-dvh flex-col items-center justify-center gap-6 bg-radial-[at_50%_0%] from-action/12 to-transparent to-60% p-4">
+    <main className="flex min-h-dvh flex-col items-center justify-center gap-6 bg-radial-[circle_at_50%_0%] from-action/12 to-transparent to-60% p-4">
       <title>{`${title} · Sayso`}</title>
       <div className="absolute top-3 right-3">
         <ThemeToggle />

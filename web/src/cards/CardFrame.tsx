@@ -1,11 +1,11 @@
 import clsx from "clsx";
-import { Check, Timer } from "lucide-react";
+import { Check } from "lucide-react";
 import type { ReactNode } from "react";
 import { words } from "@/lib/format";
-import { useNow } from "@/lib/useNow";
 import { Button } from "@/ui/Button";
 import { Failure, Notice, type NoticeTone } from "@/ui/Notice";
 import { useDecision } from "./api";
+import { Countdown } from "./Countdown";
 import type { Card } from "./types";
 
 interface Props {
@@ -37,31 +37,11 @@ export function CardFrame({ card, label, marks, details, children }: Props) {
       </div>
       {children}
       {!waiting && <Outcome card={card} />}
-      <div className="flex flex-col gap-x-4 gap-y-2 border-t pt-2.5 @lg:flex-row @lg:items-end">
-        <div className="min-w-0 flex-1">{details}</div>
+      <div className="flex flex-col gap-x-4 gap-y-2 border-t pt-2.5 @lg:flex-row @lg:flex-wrap @lg:items-end @lg:justify-end">
+        <div className="min-w-0 flex-1 @lg:has-aria-expanded:basis-full">{details}</div>
         {waiting && <Decision card={card} live={live} />}
       </div>
     </section>
-  );
-}
-
-export function Countdown({ until }: { until: string }) {
-  const seconds = Math.max(0, Math.floor((Date.parse(until) - useNow()) / 1000));
-  const left =
-    seconds >= 3600
-      ? `${Math.round(seconds / 3600)} h`
-      : `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
-  // Only the server expires a card, since this machine's clock may be wrong.
-  return (
-    <span
-      role="timer"
-      className={clsx(
-        "ml-auto flex items-center gap-1 text-xs tabular-nums",
-        seconds < 60 ? "text-warn" : "text-muted",
-      )}
-    >
-      <Timer className="size-3.5" /> {seconds > 0 ? `Expires in ${left}` : "Expiring"}
-    </span>
   );
 }
 

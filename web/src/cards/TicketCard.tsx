@@ -103,7 +103,7 @@ function GuardPreview({ ticket: { checks } }: { ticket: Ticket }) {
   );
   return (
     <Disclosure summary={summary}>
-      <ul className="space-y-1 pl-5">
+      <ul className="flex flex-wrap gap-x-4 gap-y-1 pl-5">
         {checks.map(({ name, passed, detail }) => (
           <li key={name} className="flex gap-1.5">
             {passed ? (
@@ -116,7 +116,7 @@ function GuardPreview({ ticket: { checks } }: { ticket: Ticket }) {
             </span>
           </li>
         ))}
-        <li className="text-muted">The guard runs again, on fresh figures, when you approve.</li>
+        <li className="basis-full text-muted">The guard runs again, on fresh figures, when you approve.</li>
       </ul>
     </Disclosure>
   );

@@ -1,5 +1,5 @@
 import { skipToken, useMutation, useQuery } from "@tanstack/react-query";
-import { api, url } from "@/api/client";
+import { api, isTransient, url } from "@/api/client";
 import { isWorking } from "@/api/market";
 import { queryClient, refresh } from "@/api/queryClient";
 import type { Card } from "./types";
@@ -16,7 +16,7 @@ export const useCard = (id: string | undefined) =>
   useQuery({
     queryKey: ["card", id],
     queryFn: id ? ({ signal }) => api.get<Card>(url`/api/cards/${id}`, signal) : skipToken,
-    refetchInterval: ({ state }) => isLive(state.data) && POLL_MS,
+    refetchInterval: ({ state }) => isLive(state.data) && isTransient(state.error) && POLL_MS,
     staleTime: ({ state }) => (isLive(state.data) ? 0 : Infinity),
   });
 

@@ -39,7 +39,7 @@ export const CallOutput = memo(function CallOutput({ call, command, failureStand
 function Result({ call, command, failureStands }: Props) {
   if (call.status === "refused") {
     return (
-      <Notice tone="bad" title="Refused">
+      <Notice tone="bad" title="Not carried out">
         {call.result}
       </Notice>
     );

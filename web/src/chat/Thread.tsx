@@ -61,7 +61,7 @@ export function Thread({ id, isNew, onStarted, header, empty }: Props) {
         {last && isUnfinished(last) && <Failure title="Not stopped" error={stop.error} />}
         <Composer
           draftKey={draftKey}
-          placeholder={models?.configured ? "Ask about a market, or type / for commands" : "Type / for commands"}
+          placeholder={models?.configured ? "Ask, or type / for commands" : "Type / for commands"}
           note={last?.state === "waiting" ? "A new message withdraws what is waiting for your approval." : undefined}
           disabled={loading || error !== null}
           sending={send.isPending}
@@ -82,7 +82,7 @@ function NeedsModel() {
       <Link href="/agent/config" className="link">
         Connect one
       </Link>
-      , or type a command such as <code>/quote AAPL</code>. Your text is kept.
+      , or type a command such as <code>/quote AAPL</code>.
     </Notice>
   );
 }

@@ -31,8 +31,12 @@ export function Transcript({ turns, loadOlder }: { turns: Turn[]; loadOlder?: ()
 
   return (
     <div className="relative min-h-0 flex-1">
-      <section ref={viewportRef} aria-label="Conversation" className="relative h-full overflow-y-auto">
-        <div ref={contentRef} className="mx-auto max-w-3xl space-y-4 px-3 py-4 @lg:px-5">
+      <section
+        ref={viewportRef}
+        aria-label="Conversation"
+        className="relative h-full overflow-y-auto mask-b-from-[calc(100%-1rem)]"
+      >
+        <div ref={contentRef} aria-live="polite" className="mx-auto max-w-3xl space-y-4 px-3 py-4 @lg:px-5">
           {loadOlder && (
             <div className="text-center">
               <Button size="sm" busy={older.isPending} onClick={() => older.mutate()}>

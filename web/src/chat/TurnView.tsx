@@ -36,7 +36,7 @@ export const TurnView = memo(function TurnView({ turn }: { turn: Turn }) {
         </ErrorBoundary>
       ))}
       {turn.state === "failed" && (
-        <Notice tone="bad" title="The answer failed">
+        <Notice tone="bad" title={command ? "The command failed" : "The answer failed"}>
           {turn.error}
         </Notice>
       )}

@@ -1,3 +1,6 @@
+// The server speaks at least every 15 s. Far longer means a dead connection, as after a laptop has slept.
+const SILENCE_MS = 45_000;
+
 export interface Message {
   id?: string;
   data: string;
@@ -11,7 +14,8 @@ export async function* readMessages(response: Response): AsyncGenerator<Message[
   const reader = response.body!.pipeThrough(new TextDecoderStream()).getReader();
   let rest = "";
   for (;;) {
-    const { done, value } = await reader.read();
+    const timer = setTimeout(() => void reader.cancel(), SILENCE_MS);
+    const { done, value } = await reader.read().finally(() => clearTimeout(timer));
     if (done) return;
     const blocks = (rest + value).split(/\r?\n\r?\n/);
     rest = blocks.pop() ?? "";

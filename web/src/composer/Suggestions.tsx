@@ -36,7 +36,9 @@ export function Suggestions({ id, suggestions, active, onTake }: Props) {
             index === active && "bg-raised",
           )}
         >
-          <span className="min-w-20 font-mono font-medium">{suggestion.label}</span>
+          <span className={clsx("font-mono font-medium", suggestion.tag ? "min-w-24" : "@lg:min-w-76")}>
+            {suggestion.label}
+          </span>
           <span className="min-w-32 flex-1 truncate text-muted">{suggestion.detail}</span>
           {suggestion.tag && <span className="eyebrow">{suggestion.tag}</span>}
         </div>

@@ -1,5 +1,5 @@
 import { useWaitingCards } from "@/cards/api";
-import { Countdown } from "@/cards/CardFrame";
+import { Countdown } from "@/cards/Countdown";
 import { Button } from "@/ui/Button";
 import { Failure, Notice } from "@/ui/Notice";
 import { Group } from "./Group";

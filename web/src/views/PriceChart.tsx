@@ -8,6 +8,7 @@ import type { Chart } from "./types";
 const UNITS: Record<string, Period["type"]> = { m: "minute", h: "hour", d: "day", w: "week" };
 const LEFT_GAP_PX = 16;
 const RIGHT_GAP_PX = 12;
+const HALF_LABEL_PX = 32;
 const WIDEST_BAR_PX = 24;
 
 export default function PriceChart({ view }: { view: Chart }) {
@@ -49,6 +50,11 @@ function draw(element: HTMLElement, { instrument, interval, style, candles }: Ch
   chart.setSymbol({ ticker: symbol, pricePrecision: Math.max(2, decimalsOf(tick)), volumePrecision: 0 });
   chart.setPeriod({ span: parseInt(interval), type: UNITS[interval.slice(-1)] ?? "day" });
   chart.setDataLoader({ getBars: ({ type, callback }) => callback(type === "init" ? bars : [], false) });
+  // A label that would be cut off at an edge is left out.
+  chart.overrideXAxis({
+    createTicks: ({ defaultTicks, bounding }) =>
+      defaultTicks.filter(({ coord }) => coord > HALF_LABEL_PX && coord < bounding.width - HALF_LABEL_PX),
+  });
   if (candles.some(({ volume }) => volume > 0)) {
     chart.createIndicator({ name: "VOL", calcParams: [], paneId: "volume" });
     chart.setPaneOptions({ id: "volume", height: 36, minHeight: 36, dragEnabled: false });

@@ -14,7 +14,8 @@ import { NewToken } from "./NewToken";
 interface Token {
   id: string;
   name: string;
-  scopes: string[];
+  /** `null` for a token that may do whatever its user may. */
+  scopes: string[] | null;
   created_at: string;
 }
 
@@ -58,7 +59,7 @@ function TokenRow({ token }: { token: Token }) {
           {token.name} <span className="ml-1 text-xs font-normal text-muted">{dateTime(token.created_at)}</span>
         </p>
         <p className="flex flex-wrap gap-1">
-          {token.scopes.map((scope) => (
+          {(token.scopes ?? ["all scopes"]).map((scope) => (
             <Badge key={scope} tone={scope === "approve_live" ? "bad" : "neutral"}>
               {scope}
             </Badge>

@@ -10,7 +10,7 @@ import { RegisterForm } from "./RegisterForm";
 export function ModelSettings() {
   const start = (
     <Link href="/agent" className={buttonClass({ variant: "primary", size: "sm" })}>
-      Start a conversation <ArrowRight className="size-3.5" />
+      Ask it <ArrowRight className="size-3.5" />
     </Link>
   );
   return (

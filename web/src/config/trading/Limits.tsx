@@ -28,8 +28,8 @@ export function Limits({ account }: { account: Account }) {
   });
   return (
     <Section
-      title={`Limits of ${account.name}`}
-      lead="The guard checks every order against these, when it is proposed and again when you approve it."
+      title={`Limits: ${account.name}`}
+      lead="The guard checks each order when it is proposed, and again when you approve it."
       aside={<ModeMark mode={account.mode} />}
     >
       <Loaded query={limits} what="the limits">
@@ -59,7 +59,7 @@ export function Limits({ account }: { account: Account }) {
                 label="Price band (%)"
                 name="price_band_percent"
                 text={number(values.price_band_percent)}
-                hint="How much worse than the market an order's price may be."
+                hint="How far past the market a price may go."
               />
               <Amount
                 label="Duplicate window (seconds)"

@@ -1,0 +1,124 @@
+"""What a person does in the browser, step by step. Nothing here knows whether the model is scripted or real."""
+
+import re
+from contextlib import contextmanager
+
+from playwright.sync_api import expect, sync_playwright
+
+SETTLED = re.compile("waiting|done|stopped|failed")
+FINISHED = re.compile("done|stopped|failed")
+
+
+@contextmanager
+def chromium(path):
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+class Visitor:
+    """One browser tab. `patience` is how many seconds a model may take to answer."""
+
+    def __init__(self, page, url, patience=30):
+        self.page, self.url, self.patience = page, url, patience * 1000
+        self.composer = page.get_by_role("textbox", name="Message")
+        self.thread = page.get_by_role("region", name="Conversation", exact=True)
+        self.turns = self.thread.get_by_role("article")
+        self.portfolio = page.get_by_role("complementary", name="Portfolio")
+        self.dialog = page.get_by_role("dialog")
+        self.errors, self.off_origin = [], []
+        page.on("pageerror", lambda error: self.errors.append(str(error)))
+        page.on("console", lambda message: message.type == "error" and self.errors.append(message.text))
+        page.route(lambda address: not address.startswith(f"{url}/"), self._block)
+
+    def _block(self, route):
+        self.off_origin.append(route.request.url)
+        route.abort()
+
+    def open(self, path):
+        self.page.goto(self.url + path)
+
+    def press(self, name, within=None):
+        (within or self.page).get_by_role("button", name=name, exact=True).click()
+
+    def follow(self, name):
+        self.page.get_by_role("link", name=name, exact=True).click()
+
+    def fill(self, label, text):
+        self.page.get_by_label(label, exact=True).fill(text)
+
+    def heading(self, name):
+        return self.page.get_by_role("heading", name=name, exact=True)
+
+    def become_owner(self, link, email, password, name="Owner"):
+        self.page.goto(link)
+        self.fill("Name", name)
+        self.fill("E-mail", email)
+        self.fill("Password", password)
+        self.press("Create account")
+        expect(self.page).to_have_url(f"{self.url}/agent")
+
+    def sign_in(self, email, password):
+        self.fill("E-mail", email)
+        self.fill("Password", password)
+        self.press("Sign in")
+
+    def open_settings(self, section):
+        self.follow("Settings")
+        self.follow(section)
+
+    def register_model(self, name, base_url, provider="hosted_vllm", key=""):
+        """Returns the model's row."""
+        self.open_settings("Models")
+        self.page.get_by_label("Provider").select_option(provider)
+        self.fill("Model name", name)
+        self.fill("Base URL", base_url)
+        self.page.get_by_label("API key").fill(key)
+        self.press("Register")
+        row = self.page.get_by_role("listitem", name=f"{provider}/{name}", exact=True)
+        expect(row).to_contain_text("Not tested yet")
+        return row
+
+    def test_model(self, row, verdict="Test passed"):
+        self.press("Test", row)
+        expect(row).to_contain_text(verdict, timeout=self.patience)
+
+    def turn_trading_on(self):
+        self.open_settings("Trading")
+        switch = self.page.get_by_role("switch", name="Let the model propose orders")
+        switch.click()
+        expect(switch).to_be_checked()
+
+    def new_conversation(self):
+        self.follow("New conversation")
+        expect(self.turns).to_have_count(0)
+
+    def send(self, text):
+        """Type a message and press Enter. Returns its turn, which may still be running."""
+        turn = self.turns.nth(self.turns.count())
+        self.composer.fill(text)
+        expect(self.page.get_by_role("button", name="Send", exact=True)).to_be_enabled()
+        self.composer.press("Enter")
+        expect(turn).to_be_visible()
+        return turn
+
+    def ask(self, text):
+        """Like `send`, but returns once the turn has finished or is waiting on a card."""
+        turn = self.send(text)
+        expect(turn).to_have_attribute("data-state", SETTLED, timeout=self.patience)
+        return turn
+
+    def wait_for_end(self, turn):
+        expect(turn).to_have_attribute("data-state", FINISHED, timeout=self.patience)
+
+    def ticket(self, within):
+        return within.get_by_role("region", name=re.compile("^(Order|Cancel) ticket$")).last
+
+    def decide(self, card, verb):
+        """Press Approve or Reject, and wait for the outcome."""
+        self.press(verb, card)
+        expect(card).not_to_have_attribute("data-state", "waiting")
+
+    def open_timeline(self, turn):
+        """Returns its steps."""
+        turn.get_by_role("button", name=re.compile(r"^\d+ tool calls?")).click()
+        return turn.get_by_role("list", name="Tool calls").get_by_role("listitem")

@@ -1,0 +1,152 @@
+import re
+from threading import Event
+
+from playwright.sync_api import expect
+
+from tests.support.model import calls, fails, says
+
+HOSTILE = """It costs $5 and $6, or ~$7 to ~$8.
+
+<script>window.ran = true</script>
+
+Some <b>markup</b> and <img src="/probe/raw.png" onerror="window.ran = true"> inline.
+
+<iframe src="/probe/frame"></iframe>
+
+![a chart](/probe/image.png) ![by reference][leak] ![inline](data:image/png;base64,AAAA)
+
+[script](javascript:window.ran=true) [data](data:text/html,hello) [local](/api/auth/logout)
+[your broker]({url}/elsewhere)
+
+[leak]: /probe/reference.png
+
+The end."""
+
+
+def answer(turn):
+    return turn.locator(".markdown")
+
+
+def test_reloading_in_mid_answer_loses_and_repeats_nothing(tab, model):
+    model.script(calls("get_quote", symbol="AAPL"), says("One two three ", rest := Event(), "four five."))
+    turn = tab.send("How is Apple?")
+    expect(answer(turn)).to_have_text("One two three")
+
+    tab.page.reload()
+    expect(answer(turn)).to_have_text("One two three")
+    expect(turn.get_by_role("figure", name="AAPL quote")).to_be_visible()
+    rest.set()
+    tab.wait_for_end(turn)
+    expect(answer(turn)).to_have_text("One two three four five.")
+
+
+def test_an_answer_continues_after_the_gateway_restarts(tab, model, stack, expected_errors):
+    expected_errors.append("net::ERR_")
+    model.script(says("One two ", rest := Event(), "three."))
+    turn = tab.send("Count")
+    expect(answer(turn)).to_have_text("One two")
+
+    with stack.without("gateway"):
+        expect(turn).to_contain_text("Reconnecting")
+        rest.set()
+    tab.wait_for_end(turn)
+    expect(answer(turn)).to_have_text("One two three.")
+    expect(turn).not_to_contain_text("Reconnecting")
+
+
+def test_stop_keeps_what_was_said_and_the_next_question_is_answered(tab, model):
+    model.script(says("A long ", rest := Event(), "story."), says("Short."))
+    turn = tab.send("Tell me everything")
+    expect(answer(turn)).to_have_text("A long")
+    tab.press("Stop")
+    expect(turn).to_contain_text("Stopped.")
+    rest.set()
+
+    expect(answer(tab.ask("Be brief"))).to_have_text("Short.")
+    expect(answer(turn)).to_have_text("A long")
+
+
+def test_a_models_text_stays_text(tab, model):
+    asked = []
+    tab.page.on("request", lambda request: asked.append(request.url))
+    model.script(says(HOSTILE.format(url=tab.url), pace=0.005))
+    text = answer(tab.ask("Show me"))
+
+    expect(text).to_contain_text("[Image not loaded: a chart]")
+    expect(text).to_contain_text("It costs $5 and $6, or ~$7 to ~$8.")
+    expect(text).to_contain_text("<script>window.ran = true</script>")
+    expect(text).to_contain_text("Some <b>markup</b>")
+    expect(text.locator("img, script, iframe, b, del")).to_have_count(0)
+    link = text.get_by_role("link")
+    expect(link).to_have_text(["your broker"])
+    expect(link).to_have_attribute("rel", re.compile("noopener noreferrer"))
+    expect(text).to_contain_text(f"your broker ({tab.url.removeprefix('http://')})")
+    assert tab.page.evaluate("window.ran") is None
+    assert [address for address in asked if "/probe/" in address] == []
+
+
+def test_a_providers_failure_is_shown(tab, model):
+    model.script(fails(400, "the context is too long"))
+    expect(tab.ask("Hello").get_by_role("alert")).to_contain_text("the context is too long")
+
+
+def test_a_message_whose_reply_was_lost_is_kept_and_runs_once(tab, model, trader, expected_errors):
+    expected_errors.append("net::ERR_")
+
+    def lose_the_reply(route):
+        route.fetch()
+        route.abort()
+
+    model.script(says("Hello."))
+    tab.page.route("**/api/runs", lose_the_reply, times=1)
+    tab.composer.fill("Are you there?")
+    tab.composer.press("Enter")
+    expect(tab.page.get_by_role("alert")).to_contain_text("cannot be reached")
+    expect(tab.composer).to_have_value("Are you there?")
+
+    tab.composer.press("Enter")
+    expect(answer(tab.turns)).to_have_text("Hello.")
+    expect(tab.composer).to_have_value("")
+    [conversation] = trader.get("/api/conversations")["conversations"]
+    assert len(trader.get(f"/api/conversations/{conversation['id']}")["turns"]) == 1
+
+
+def test_the_thread_follows_an_answer_until_the_reader_scrolls_up(tab, model):
+    lines = "".join(f"Line {number}.\n\n" for number in range(60))
+    model.script(says(lines, rest := Event(), "More.\n\n" * 10, "The end."))
+    turn = tab.send("Go on")
+    expect(turn.get_by_text("Line 59.")).to_be_in_viewport()
+
+    tab.thread.hover()
+    tab.page.mouse.wheel(0, -10_000)
+    expect(turn.get_by_text("Line 0.")).to_be_in_viewport()
+    rest.set()
+    expect(turn.get_by_text("The end.")).to_be_attached()
+    tab.wait_for_end(turn)
+    expect(turn.get_by_text("Line 0.")).to_be_in_viewport()
+
+    tab.press("Jump to the latest")
+    expect(turn.get_by_text("The end.")).to_be_in_viewport()
+
+
+def test_older_turns_and_conversations_load_on_request(visit, stack, user):
+    for _ in range(22):
+        user.ask("/funds", thread_id="long")
+    for _ in range(30):
+        user.ask("/orders")
+    tab = visit(stack, user)
+    listed = tab.page.get_by_role("region", name="Conversations").get_by_role("link")
+    expect(listed).to_have_count(30)
+    tab.press("Show older")
+    tab.follow("/funds")
+
+    expect(tab.turns).to_have_count(20)
+    tab.press("Show earlier messages")
+    expect(tab.turns).to_have_count(22)
+    expect(tab.turns.nth(2)).to_be_in_viewport()
+
+    tab.press("Delete /funds")
+    tab.press("Delete", tab.dialog)
+    expect(tab.page).to_have_url(f"{stack.url}/agent")
+    expect(listed).to_have_count(30)
+    user.get("/api/conversations/long", status=404)
