@@ -53,11 +53,11 @@ class Stack:
         eventually(self._ready, timeout=120)
 
     def stop(self, *names, how=signal.SIGTERM):
-        stopping = [self.running.pop(name) for name in names]
-        for process in stopping:
-            process.send_signal(how)
-        for process in stopping:
-            process.wait(10)
+        for name in names:
+            self.running[name].send_signal(how)
+        for name in names:
+            self.running[name].wait(10)
+            del self.running[name]
 
     @contextmanager
     def without(self, *names, how=signal.SIGKILL):

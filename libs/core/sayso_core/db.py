@@ -8,6 +8,7 @@ import asyncio
 import secrets
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from datetime import UTC, datetime
 from decimal import Decimal
 from pathlib import Path
@@ -91,11 +92,11 @@ class Database:
 
     async def write(self, work: Callable[[sa.Connection], T]) -> T:
         """Run `work` in one transaction."""
-        return await asyncio.get_running_loop().run_in_executor(self._writers, self._write, work)
+        return await asyncio.get_running_loop().run_in_executor(self._writers, copy_context().run, self._write, work)
 
     async def read(self, work: Callable[[sa.Connection], T]) -> T:
         """Run `work`; each of its statements sees what is committed at that moment."""
-        return await asyncio.get_running_loop().run_in_executor(self._readers, self._read, work)
+        return await asyncio.get_running_loop().run_in_executor(self._readers, copy_context().run, self._read, work)
 
     async def all(self, query: sa.Executable) -> Sequence[Row]:
         return await self.read(lambda connection: connection.execute(query).all())

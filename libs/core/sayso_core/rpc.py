@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Any, TypeVar
 
 import grpc
@@ -29,7 +29,7 @@ _CHANNEL = [
     ("grpc.enable_http_proxy", 0),
     # A restarted peer is back within seconds; the default back-off grows to two minutes.
     ("grpc.initial_reconnect_backoff_ms", 100),
-    ("grpc.max_reconnect_backoff_ms", 500),
+    ("grpc.max_reconnect_backoff_ms", 250),
 ]
 _CODES = {
     401: grpc.StatusCode.UNAUTHENTICATED,
@@ -58,6 +58,9 @@ class Peer:
         deadline: float = DEADLINE,
     ) -> Reply:
         metadata = (("authorization", grant.token), ("traceparent", traceparent()))
+        if self.channel.get_state() is grpc.ChannelConnectivity.TRANSIENT_FAILURE:
+            with suppress(TimeoutError):  # The peer may be back already; allow for one more try to connect.
+                await asyncio.wait_for(self.channel.channel_ready(), 0.5)
         try:
             return await method(request, metadata=metadata, timeout=deadline)
         except grpc.aio.AioRpcError as error:

@@ -50,5 +50,11 @@ async def background(*loops: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
     async with asyncio.TaskGroup() as group:
         tasks = [group.create_task(loop) for loop in loops]
         yield
-        for task in tasks:
-            task.cancel()
+        await asyncio.gather(*map(cancel, tasks))
+
+
+async def cancel(task: "asyncio.Task[Any]") -> None:
+    """Cancel a task and wait for its end. Python 3.11's `wait_for`, which libraries use, can swallow one request."""
+    while not task.done():
+        task.cancel()
+        await asyncio.wait([task], timeout=0.2)

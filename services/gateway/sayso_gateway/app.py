@@ -3,12 +3,14 @@
 from pathlib import Path
 
 from fastapi import FastAPI
+from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from sayso_gateway.auth import sign_in, tokens
 from sayso_gateway.cards import routes as cards
 from sayso_gateway.gateway import Gateway
-from sayso_gateway.problems import handle_errors
+from sayso_gateway.problems import handle_errors, respond
 from sayso_gateway.routes import accounts, conversations, health, models, tools
 from sayso_gateway.runs import routes as runs
 from sayso_gateway.web import web_app
@@ -51,6 +53,8 @@ def create_app(gateway: Gateway) -> ASGIApp:
                 message["headers"] = [*message["headers"], *_HEADERS, *([(b"cache-control", b"no-store")] * is_api)]
             await send(message)
 
-        await (app if is_api else web)(scope, receive, with_headers)
+        # Starlette's own limit would answer this case in plain text.
+        too_large = int(Headers(scope=scope).get("content-length", 0)) > MAX_BODY
+        await (respond(HTTPException(413)) if too_large else app if is_api else web)(scope, receive, with_headers)
 
     return site

@@ -24,6 +24,10 @@ def handle_errors(app: FastAPI) -> None:
 
 
 async def _respond(_: Request, error: Exception) -> Response:
+    return respond(error)
+
+
+def respond(error: Exception) -> Response:
     problem = _problem(error)
     status = HTTPStatus(problem.status)
     body = {

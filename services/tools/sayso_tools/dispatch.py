@@ -44,7 +44,9 @@ class Dispatcher:
                 reply.call_id = call.call_id
                 return ticket_answer(await self.risk.propose(reply, grant))
         result = None if call.omit_result else document(reply.result)
-        return pb.ToolAnswer(status="done", text=reply.text, result=result, view=reply.view and document(reply.view))
+        return pb.ToolAnswer(
+            status="done", text=reply.text, result=result, view=document(reply.view) if reply.view else None
+        )
 
 
 def ticket_answer(ticket: Ticket) -> pb.ToolAnswer:

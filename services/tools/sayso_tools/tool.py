@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, TypeVar, get_type_hints
 
-from pydantic import BaseModel, ConfigDict, create_model
+from pydantic import BaseModel, ConfigDict, create_model, model_validator
 
 from sayso_core.grants import Grant
 from sayso_core.risk_client import RiskClient
@@ -55,6 +55,17 @@ Function = Callable[..., Awaitable[Reply | Proposal]]
 F = TypeVar("F", bound=Function)
 
 
+class _Arguments(BaseModel):
+    # An unknown argument is an error: ignoring a misspelt "price" would turn a limit order into a market order.
+    model_config = ConfigDict(extra="forbid")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, given: object) -> object:
+        """Models often send null for an argument that they mean to leave out."""
+        return {name: value for name, value in given.items() if value is not None} if isinstance(given, dict) else given
+
+
 class Tool:
     def __init__(self, function: Function, toolkit: "Toolkit", effect: Effect, commands: Sequence[Command]) -> None:
         hints = get_type_hints(function, include_extras=True)
@@ -72,8 +83,7 @@ class Tool:
         self.effect = effect
         self.commands = commands
         self.proposes = hints["return"] is Proposal
-        # An unknown argument is an error: ignoring a misspelt "price" would turn a limit order into a market order.
-        self.arguments: type[BaseModel] = create_model(self.name, __config__=ConfigDict(extra="forbid"), **fields)
+        self.arguments: type[BaseModel] = create_model(self.name, __base__=_Arguments, **fields)
         self.schema = portable_schema(self.arguments)
 
 

@@ -16,7 +16,7 @@ CALL_SECONDS = 600
 class ModelClient:
     def __init__(self, session: aiohttp.ClientSession) -> None:
         self._session = session
-        self._http = internals.confine(session)
+        internals.confine(session)
 
     async def stream(
         self,
@@ -32,7 +32,7 @@ class ModelClient:
                 if request := internals.direct_request(endpoint, messages, tools):
                     await direct.stream(self._session, endpoint, request, reply)
                 else:
-                    await public.stream(self._http, endpoint, messages, tools, reply, seconds)
+                    await public.stream(endpoint, messages, tools, reply, seconds)
         except TimeoutError:
             detail = f"The model did not finish within {seconds // 60} minutes. Try again, or use a faster model."
             raise Problem(503, "model_timeout", detail) from None

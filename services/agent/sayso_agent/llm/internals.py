@@ -28,15 +28,17 @@ class Request(NamedTuple):
     body: dict[str, Any]
 
 
-def confine(session: aiohttp.ClientSession) -> AsyncHTTPHandler:
-    """Make `session`, with its outbound policy, LiteLLM's only way out. Pass the result to each call."""
+def confine(session: aiohttp.ClientSession) -> None:
+    """Make `session`, with its outbound policy, LiteLLM's only way out. Its `client` argument misses some routes."""
     transport = LiteLLMAiohttpTransport(session, owns_session=False)
+    AsyncHTTPHandler.create_async_transport = staticmethod(lambda *_, **__: transport)  # type: ignore[method-assign]
     litellm.aclient_session = httpx.AsyncClient(transport=transport, trust_env=False)
+    litellm.module_level_aclient = AsyncHTTPHandler()
+    litellm.in_memory_llm_clients_cache.flush_cache()
     # This client would ask Ollama about a model, outside the policy and blocking the event loop.
     litellm.module_level_client = HTTPHandler(client=httpx.Client(transport=httpx.MockTransport(_no_lookup)))
     litellm.disable_hf_tokenizer_download = True
     litellm.suppress_debug_info = True
-    return AsyncHTTPHandler(transport=transport, follow_redirects=False)
 
 
 def _no_lookup(_: httpx.Request) -> httpx.Response:

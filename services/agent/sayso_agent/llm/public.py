@@ -19,7 +19,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {"anthropic": {"max_tokens": 8192}, "ollam
 
 
 async def stream(
-    http: object, endpoint: Endpoint, messages: list[Message], tools: list[Message], reply: Reply, timeout: float
+    endpoint: Endpoint, messages: list[Message], tools: list[Message], reply: Reply, timeout: float
 ) -> None:
     chunks = []
     try:
@@ -29,7 +29,6 @@ async def stream(
             tools=tools or None,
             api_key=endpoint.sent_key,
             api_base=endpoint.base_url,
-            client=http,
             timeout=timeout,
             max_retries=0,
             **STREAMING,

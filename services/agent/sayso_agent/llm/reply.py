@@ -33,8 +33,8 @@ class Reply:
             raise too_long()
 
     def message(self) -> Message:
-        message = {"role": "assistant", "content": "".join(self.text) or None, **self.extras}
-        return message | {"tool_calls": self.calls} if self.calls else message
+        parts = {"content": "".join(self.text), "tool_calls": self.calls, **self.extras}
+        return {"role": "assistant"} | {name: part for name, part in parts.items() if part}
 
 
 def too_long() -> Problem:

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Coroutine
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
@@ -18,8 +18,11 @@ from sayso_core.failures import as_problem
 from sayso_core.grants import Grant, Verifier
 from sayso_core.problem import Problem
 from sayso_core.runs import UNFINISHED, RunState, owned_key
+from sayso_core.service import cancel
 from sayso_core.telemetry import span, traceparent
 from sayso_core.wire import dumps
+
+T = TypeVar("T")
 
 # A dead replica may have broadcast events that it never stored. Skipping this many ids passes them all.
 ID_GAP = 1_000_000
@@ -87,7 +90,7 @@ class Runner:
             model = models.configured(connection, grant.workspace_id) if grant.origin.is_model else None
             history = store.history(connection, conversation_key, key) if number > 1 else []
             store.add(connection, grant, number, question, progress)
-            return self._due.seize(connection, grant.workspace_id, key), model and Setting(model, history)
+            return self._due.seize(connection, grant.workspace_id, key), Setting(model, history) if model else None
 
         while True:
             try:
@@ -146,12 +149,11 @@ class Runner:
             await self._journal.commit(run, RunState.STOPPED, run.event("RUN_FINISHED", outcome={"type": "cancelled"}))
 
     async def _halt(self, run: Run) -> None:
-        while not run.ended.is_set():  # A run that is just resuming has no work to cancel yet.
-            if run.work:
-                run.work.cancel()
-                await run.ended.wait()
-            else:
-                await asyncio.sleep(0.01)
+        while not (run.work or run.ended.is_set()):  # A run that is just resuming has no work to cancel yet.
+            await asyncio.sleep(0.01)
+        if run.work:
+            await cancel(run.work)
+        await run.ended.wait()
 
     async def _stop(self, key: str) -> None:
         if held := self._journal.live.get(key):
@@ -189,7 +191,7 @@ class Runner:
                 progress.messages.append({"role": "assistant", "content": "".join(written)})
         return run
 
-    def _spawn(self, work: Coroutine[Any, Any, Any]) -> "asyncio.Task[Any]":
+    def _spawn(self, work: Coroutine[Any, Any, T]) -> "asyncio.Task[T]":
         task = asyncio.create_task(work)
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)

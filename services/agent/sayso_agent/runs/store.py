@@ -18,7 +18,7 @@ from sayso_core.runs import UNFINISHED, RunState, owned_key
 from sayso_core.telemetry import traceparent
 from sayso_proto.conversations_pb2 import Events
 
-_key = sa.bindparam("key")
+_key = sa.bindparam("key", type_=sa.Text)
 _FIND = runs.select().where((runs.c.key == _key) | (runs.c.alias_key == _key))
 
 

@@ -73,7 +73,7 @@ async def use_link(gateway: Here, request: Request, body: Claim) -> Response:
 @router.post("/login")
 async def log_in(gateway: Here, request: Request, body: Login) -> Response:
     user = await gateway.db.first(users.select().filter_by(email=body.email))
-    if not await matches(user and user.password_hash, body.password) or user is None:
+    if not await matches(user.password_hash if user else None, body.password) or user is None:
         raise Problem(401, "wrong_password", "That e-mail address and password do not match. Try again.")
     return await _start_session(gateway, request, user, "password")
 

@@ -4,6 +4,7 @@ from fastapi import APIRouter, Query, Response
 from pydantic import AwareDatetime
 
 from sayso_core.grants import Scope
+from sayso_core.wire import build
 from sayso_gateway.auth.caller import Who
 from sayso_gateway.http import Id, Json
 from sayso_proto import conversations_pb2 as pb
@@ -15,7 +16,7 @@ Limit = Annotated[int, Query(ge=1, le=200)]
 
 @router.get("")
 async def list_conversations(who: Who, limit: Limit = 50, before: AwareDatetime | None = None) -> Response:
-    agent, request = who.gateway.agent, pb.ConversationsRequest(limit=limit, before=before)
+    agent, request = who.gateway.agent, build(pb.ConversationsRequest, limit=limit, before=before)
     return Json(await agent.call(agent.conversations.ListConversations, request, who.grant(Scope.READ)))
 
 

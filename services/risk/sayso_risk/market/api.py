@@ -45,7 +45,7 @@ class Market:
         window = Window(**given(request))
         market = await self._market(grant, request.account_id)
         instrument = await resolve(market, request.symbol, request.exchange)
-        end = window.end and datetime.combine(window.end, time.max, ZoneInfo(instrument.timezone))
+        end = datetime.combine(window.end, time.max, ZoneInfo(instrument.timezone)) if window.end else None
         candles = await venues.read("candles", market.candles(instrument, window.interval, window.limit, end))
         return build(pb.Candles, candles, instrument=instrument, **_provenance(market))
 

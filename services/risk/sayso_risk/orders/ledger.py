@@ -25,7 +25,7 @@ def _select(account_id: str, *conditions: sa.ColumnElement[bool]) -> sa.Select[*
 
 def find(connection: sa.Connection, account_id: str, order_id: str) -> Order | None:
     row = connection.execute(_select(account_id, orders.c.id == order_id)).first()
-    return row and _order(row)
+    return _order(row) if row else None
 
 
 def working(connection: sa.Connection, account_id: str) -> list[Order]:

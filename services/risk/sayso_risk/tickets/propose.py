@@ -114,7 +114,7 @@ async def propose(risk: Risk, grant: Grant, request: pb.Proposal) -> Ticket:
 async def _terms_to_place(risk: Risk, account: Account, request: pb.PlaceOrder) -> OrderTerms:
     asked = Placing(**given(request))
     instrument = await resolve(risk.venues.market(account), request.symbol, request.exchange)
-    return OrderTerms(instrument, **dict(asked) | {"order_type": asked.implied_type})
+    return OrderTerms(instrument, order_type=asked.implied_type, **asked.model_dump(exclude={"order_type"}))
 
 
 async def _terms_to_cancel(risk: Risk, account: Account, order_id: str) -> OrderTerms:

@@ -50,7 +50,7 @@ def _message(card: Row) -> pb.Card:
         state=card.state,
         digest=store.digest(card),
         summary=f"Allow a call of {card.tool}",
-        outcome=answer and ("Allowed, and done." if answer.status == "done" else answer.text),
+        outcome="" if answer is None else "Allowed, and done." if answer.status == "done" else answer.text,
         tool=card.tool,
         arguments=Json(text=card.arguments.encode()),
         created_at=card.created_at,

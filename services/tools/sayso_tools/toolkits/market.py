@@ -85,7 +85,7 @@ async def _history(
     if sample := samples.name_of(symbol, exchange):
         series = samples.candles(sample, interval, limit, end)
     else:
-        last_day = end and end.isoformat()
+        last_day = end.isoformat() if end else ""
         request = pb.CandlesRequest(symbol=symbol, exchange=exchange, interval=interval, limit=limit, end=last_day)
         series = await ctx.risk.call(ctx.risk.market.GetCandles, request, ctx.grant)
     if not series.time:

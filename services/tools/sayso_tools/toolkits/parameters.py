@@ -11,9 +11,7 @@ def _lower(value: object) -> object:
 
 # People and models write BUY as often as buy.
 AnyCase = BeforeValidator(_lower)
-# Models often send null for an argument that they mean to leave out.
-OrBlank = BeforeValidator(lambda value: "" if value is None else value)
 
 Symbol = Annotated[str, Field(min_length=1, max_length=64, description="Ticker, such as AAPL, INFY or BTC-USD.")]
-Exchange = Annotated[str, Field(max_length=32, description="Only if the symbol is ambiguous."), OrBlank]
-AccountId = Annotated[str, Field(max_length=64, description="Leave out for the user's default account."), OrBlank]
+Exchange = Annotated[str, Field(max_length=32, description="Only if the symbol is ambiguous.")]
+AccountId = Annotated[str, Field(max_length=64, description="Leave out for the user's default account.")]

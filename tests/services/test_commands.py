@@ -1,0 +1,62 @@
+"""Slash commands: no model, no tokens, no settings."""
+
+import json
+
+import pytest
+
+from tests.support.model import says
+
+
+def test_a_newcomer_quotes_charts_and_buys_with_nothing_set_up(user):
+    quote = user.ask("/quote AAPL", "t")
+    view = quote.custom("sayso.tool")[0]["view"]
+    assert (view["kind"], view["instrument"]["symbol"], view["simulated"]) == ("quote", "AAPL", True)
+    assert quote.custom("sayso.usage") == []
+    assert len(user.ask("/chart AAPL", "t").custom("sayso.tool")[0]["view"]["candles"]) == 250
+
+    buy = user.ask("/buy 5 AAPL", "t")
+    assert user.approve(buy.cards[0])["result"]["status"] == "filled"
+    assert user.follow(buy).results[0].startswith("Filled. Bought 5 AAPL")
+
+
+def test_each_listed_example_is_understood(user):
+    for command in user.get("/api/commands")["commands"]:
+        assert user.ask(command["example"]).of("TOOL_CALL_START"), command
+
+
+@pytest.mark.parametrize(
+    ("line", "arguments"),
+    [
+        ("/QUOTE  hdfc bank", {"symbol": "hdfc bank"}),
+        ("/chart bank nifty 1H", {"symbol": "bank nifty", "interval": "1H"}),
+        ("/buy 1,000 sbin @ 500", {"side": "buy", "quantity": "1000", "symbol": "sbin", "limit_price": "500"}),
+        (
+            "/sell 0.01 btc at 1,25,000.5",
+            {"side": "sell", "quantity": "0.01", "symbol": "btc", "limit_price": "125000.5"},
+        ),
+    ],
+)
+def test_commands_are_read_as_people_type_them(user, line, arguments):
+    assert json.loads(user.ask(line).of("TOOL_CALL_ARGS")[0]["delta"]) == arguments
+
+
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [
+        ("/buy AAPL", "Use /buy <quantity> <symbol>"),
+        ("/buy 1,5 AAPL", "Use /buy <quantity> <symbol>"),
+        ("/buy -5 AAPL", "greater than 0"),
+        ("/buy 5 AAPL 200 now", "one word too many"),
+        ("/chart AAPL 7x", "'1m', '5m'"),
+        ("/", "Try one of: /search, /quote"),
+    ],
+)
+def test_a_bad_command_says_how_to_write_it(user, line, advice):
+    assert advice in user.ask(line).events[-1]["message"]
+
+
+def test_the_model_later_sees_what_a_command_showed(trader, model):
+    trader.ask("/quote AAPL", "t")
+    model.script(says("It is."))
+    assert trader.ask("Is that high?", "t").ending == "success"
+    assert model.requests[-1]["messages"][2]["content"].startswith("AAPL (")

@@ -1,0 +1,87 @@
+"""Services stop, die and come back."""
+
+import signal
+import threading
+
+from tests.support.model import calls, says
+
+BUY = calls("place_order", symbol="AAPL", side="buy", quantity=5)
+
+
+def test_a_card_survives_a_restart_of_every_service(stack, trader, model):
+    model.script(BUY, says("Bought."))
+    turn = trader.ask("Buy 5 Apple")
+    before = trader.get("/api/cards")["cards"]
+    with stack.without(*stack.specs):
+        pass
+    assert trader.get("/api/cards")["cards"] == before
+    assert trader.approve(before[0])["result"]["status"] == "filled"
+    assert trader.follow(turn).text == "Bought."
+    assert len(trader.orders()) == 1
+
+
+def test_with_risk_stopped_an_order_fails_clearly_and_nothing_is_sent(stack, trader, model):
+    card = trader.propose("buy", 1, "AAPL")["card"]
+    with stack.without("risk"):
+        model.script(BUY, says("It failed."))
+        said = [
+            trader.approve(card, 503)["detail"],
+            trader.call("place_order", 503, symbol="AAPL", side="buy", quantity=2)["detail"],
+            trader.ask("Buy").results[0],
+            trader.ask("/buy 3 AAPL").results[0],
+        ]
+        assert set(said) == {"The risk service is not answering, so nothing was sent. Try again in a moment."}
+        assert trader.call("get_positions", 503)["code"] == "risk_unavailable"
+        assert trader.get("/readyz", 503)["detail"] == "Waiting for: risk."
+    assert (trader.orders(), trader.get("/api/cards")["cards"]) == ([], [card])
+
+
+def test_a_person_can_trade_and_halt_with_agent_and_tools_down_and_the_run_catches_up(stack, trader, model):
+    model.script(BUY, says("Bought."))
+    turn = trader.ask("Buy 5 Apple")
+    with stack.without("agent", "tools"):
+        listed = trader.get("/api/cards")
+        assert not listed["complete"] and trader.approve(listed["cards"][0])["status"] == "done"
+        place = {"symbol": "MSFT", "side": "buy", "quantity": 1, "limit_price": 10}
+        order = trader.approve(trader.post("/api/tickets", {"place": place})["card"])["result"]
+        assert trader.patch("/api/settings", {"kill_switch": "halted"})["kill_switch"] == "halted"
+        cancel = trader.post("/api/tickets", {"cancel": {"order_id": order["id"]}})["card"]
+        assert trader.approve(cancel)["result"]["status"] == "cancelled"
+    assert trader.follow(turn).text == "Bought."
+
+
+def test_answers_still_stream_without_redis(stack, trader, model):
+    lost = threading.Event()
+    model.script(says("one two ", lost, "three"), says("Still fine."))
+    turn = trader.ask("Count", until=lambda turn: turn.text)
+    with stack.without("redis"):
+        lost.set()
+        assert trader.follow(turn).text == "one two three"
+        assert trader.ask("And now?").text == "Still fine."
+
+
+def test_an_answer_cut_by_a_restart_says_so_and_the_conversation_goes_on(stack, trader, model):
+    never = threading.Event()
+    model.script(says("Half ", never), says("Whole."))
+    turn = trader.ask("Talk", until=lambda turn: turn.text)
+    with stack.without("agent", how=signal.SIGTERM):
+        pass
+    assert trader.follow(turn).ending == "interrupted"
+    assert trader.ask("Again", turn.thread_id).text == "Whole."
+    assert model.requests[-1]["messages"][2] == {"role": "assistant", "content": "Half "}
+    never.set()
+
+
+def test_a_run_whose_agent_is_killed_in_a_tool_call_is_closed_and_never_rerun(stack, trader, model):
+    go = threading.Event()
+    model.script(says("Buying. ", go) + BUY, says("Hello again."))
+    turn = trader.ask("Buy", until=lambda turn: turn.text)
+    stack.running["risk"].send_signal(signal.SIGSTOP)  # Holds the call open.
+    go.set()
+    trader.follow(turn, until=lambda turn: turn.of("TOOL_CALL_END"))
+    with stack.without("agent", "risk"):
+        pass
+    assert trader.follow(turn).ending == "interrupted"
+    assert trader.ask("Hello?", turn.thread_id).text == "Hello again."
+    assert model.results() == ["Interrupted before it finished. It was not run again."]
+    assert (trader.orders(), trader.get("/api/cards")["cards"]) == ([], [])
