@@ -17,7 +17,7 @@ export function Suggestions({ id, suggestions, active, onTake }: Props) {
       id={id}
       role="listbox"
       aria-label="Completions"
-      className="absolute inset-x-0 bottom-full z-20 mb-2 max-h-80 overflow-y-auto rounded-xl border bg-surface p-1 shadow-xl"
+      className="absolute inset-x-0 bottom-full z-20 mb-2 max-h-80 overflow-y-auto rounded-xl border border-line-strong bg-surface p-1 shadow-xl"
     >
       {suggestions.map((suggestion, index) => (
         <div

@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 export function Group({ title, empty, children }: { title: string; empty?: string; children: ReactNode[] }) {
   return (
     <section aria-label={title}>
-      <h4 className="mb-1.5 eyebrow">{title}</h4>
+      <h3 className="mb-1.5 eyebrow">{title}</h3>
       {children.length === 0 ? (
         <p className="rounded-xl border border-dashed px-3 py-2.5 text-xs text-muted">{empty}</p>
       ) : (

@@ -6,9 +6,11 @@ import { chartStyles } from "./chartStyles";
 import type { Chart } from "./types";
 
 const UNITS: Record<string, Period["type"]> = { m: "minute", h: "hour", d: "day", w: "week" };
+const PRICE_PANE = "candle_pane";
 const LEFT_GAP_PX = 16;
 const RIGHT_GAP_PX = 12;
 const HALF_LABEL_PX = 32;
+const LABEL_HEIGHT_PX = 14;
 const WIDEST_BAR_PX = 24;
 
 export default function PriceChart({ view }: { view: Chart }) {
@@ -43,17 +45,27 @@ function draw(element: HTMLElement, { instrument, interval, style, candles }: Ch
   const { symbol, currency, tick, timezone } = instrument;
   const chart = init(element, {
     timezone,
+    hotkey: { enabled: false },
     styles: chartStyles(style),
     thousandsSeparator: { format: (value) => group(String(value), currency) },
   })!;
+  // The library would put each chart first in the page's tab order.
+  element.querySelector("[tabindex]")?.setAttribute("tabindex", "-1");
   const bars = candles.map(({ time, ...prices }) => ({ timestamp: Date.parse(time), ...prices }));
   chart.setSymbol({ ticker: symbol, pricePrecision: Math.max(2, decimalsOf(tick)), volumePrecision: 0 });
   chart.setPeriod({ span: parseInt(interval), type: UNITS[interval.slice(-1)] ?? "day" });
   chart.setDataLoader({ getBars: ({ type, callback }) => callback(type === "init" ? bars : [], false) });
-  // A label that would be cut off at an edge is left out.
+  // Labels that would be cut off by an edge, or by the last price, are left out.
   chart.overrideXAxis({
     createTicks: ({ defaultTicks, bounding }) =>
       defaultTicks.filter(({ coord }) => coord > HALF_LABEL_PX && coord < bounding.width - HALF_LABEL_PX),
+  });
+  chart.overrideYAxis({
+    paneId: PRICE_PANE,
+    createTicks({ defaultTicks, range, bounding }) {
+      const lastY = (bounding.height * (range.to - (candles.at(-1)?.close ?? 0))) / range.range;
+      return defaultTicks.filter(({ coord }) => Math.abs(coord - lastY) > LABEL_HEIGHT_PX);
+    },
   });
   if (candles.some(({ volume }) => volume > 0)) {
     chart.createIndicator({ name: "VOL", calcParams: [], paneId: "volume" });
@@ -66,7 +78,7 @@ function draw(element: HTMLElement, { instrument, interval, style, candles }: Ch
 /** Shows all the bars, as far as the width allows. */
 function fit(chart: Canvas, bars: number) {
   chart.resize();
-  const width = chart.getSize("candle_pane", "main")?.width ?? 0;
+  const width = chart.getSize(PRICE_PANE, "main")?.width ?? 0;
   chart.setBarSpace(Math.min(Math.max((width - LEFT_GAP_PX - RIGHT_GAP_PX) / bars, 1), WIDEST_BAR_PX));
   chart.setOffsetRightDistance(RIGHT_GAP_PX);
 }
