@@ -15,7 +15,7 @@ accounts = sa.Table(
     "paper_accounts",
     metadata,
     *_account_key(),
-    # Every write raises it first, which locks the account and tells readers that they overlapped a write.
+    # Every write raises it first, which locks the account and shows whether an earlier read still holds.
     sa.Column("revision", sa.BigInteger, nullable=False),
 )
 
