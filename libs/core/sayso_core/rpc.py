@@ -70,8 +70,9 @@ class Peer:
             raise Problem(503, f"{self.name}_unavailable", detail) from None
 
     async def is_up(self) -> bool:
+        stub: Any = health_pb2_grpc.HealthStub(self.channel)
         try:
-            reply = await health_pb2_grpc.HealthStub(self.channel).Check(health_pb2.HealthCheckRequest(), timeout=2)
+            reply = await stub.Check(health_pb2.HealthCheckRequest(), timeout=2)
         except grpc.aio.AioRpcError:
             return False
         return bool(reply.status == health_pb2.HealthCheckResponse.SERVING)
