@@ -32,7 +32,8 @@ def daily_bars(listing: Listing, first: int, stop: int) -> Bars:
     def reach(side: str) -> Floats:
         """How far a Brownian bridge over the day strays beyond its ends."""
         draw = listing.noise(side, days)
-        return np.asarray(np.sqrt(move * move + typical * typical * (0.3 + 1.3 * draw * draw)) - np.abs(move)) / 2
+        span = np.sqrt(move * move + typical * typical * (0.3 + 1.3 * draw * draw))
+        return np.asarray((span - np.abs(move)) / 2)
 
     above, below = reach("high"), reach("low")
     high = np.maximum(opens[:-1], opens[1:]) * (1 + above)
@@ -53,7 +54,7 @@ def _years_of_growth(years: Floats) -> Floats:
 def _walk(stream: str, spans: range) -> tuple[Floats, Floats]:
     """For each day: a level that moves by about 1 a day and is 0 on day zero, and a volatility around 1."""
     days = np.arange(spans.start * _SPAN, spans.stop * _SPAN)
-    unrest = 0.88 * exp(0.3 * smooth(f"{stream}/season", days, 70) + 0.25 * smooth(f"{stream}/spell", days, 11))
+    unrest = 0.8 * exp(0.45 * smooth(f"{stream}/season", days, 70) + 0.35 * smooth(f"{stream}/spell", days, 11))
     shocks = normal(f"{stream}/shock", days)
     steps = (unrest * shocks * (0.75 + 0.1 * shocks * shocks)).reshape(-1, _SPAN)  # The cube fattens the tails.
     walked = steps.cumsum(axis=1)
