@@ -2,8 +2,8 @@ import re
 
 from playwright.sync_api import expect
 
+from sayso_gateway.auth import credentials
 from tests.support.model import calls, says
-from tests.support.stack import Stack
 
 EMAIL, PASSWORD = "owner@example.com", "a long enough password"
 
@@ -69,19 +69,16 @@ def test_from_the_sign_in_link_to_a_filled_order(new_stack, model, visit):
     expect(steps.last).to_contain_text(re.compile(r'\d m?s.*"quantity": 5.*Filled'))
 
 
-def test_a_link_works_once_and_a_restart_gives_another(visit, tmp_path, expected_errors):
+def test_a_link_signs_an_existing_owner_straight_in_and_only_once(stack, user, visit, expected_errors):
     expected_errors.append("410")
-    with Stack(tmp_path / "data") as first:
-        tab = visit(first)
-        tab.become_owner(first.sign_in_link, EMAIL, PASSWORD)
-        tab.page.goto(first.sign_in_link)
-        expect(tab.heading("This link no longer works")).to_be_visible()
-        expect(tab.page.get_by_text("Restart sayso up for a new one")).to_be_visible()
-        tab.page.close()
+    code = credentials.new_secret()
+    with stack.database("gateway") as db:
+        credentials.add(db, credentials.Kind.LINK, code, user.workspace_id, user.user_id, "launcher")
+    tab = visit(stack)
+    tab.open(f"/welcome#{code}")
+    expect(tab.page).to_have_url(f"{stack.url}/agent")
+    expect(tab.page.get_by_role("navigation", name="Main")).to_contain_text(user.email)
 
-    with Stack(tmp_path / "data") as second:
-        tab = visit(second)
-        tab.page.goto(second.sign_in_link)
-        expect(tab.page).to_have_url(f"{second.url}/agent")
-        expect(tab.page.get_by_role("navigation", name="Main")).to_contain_text(EMAIL)
-        tab.page.close()
+    tab.open(f"/welcome#{code}")
+    expect(tab.heading("This link no longer works")).to_be_visible()
+    expect(tab.page.get_by_text("Restart sayso up for a new one")).to_be_visible()

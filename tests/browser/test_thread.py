@@ -85,6 +85,17 @@ def test_a_models_text_stays_text(tab, model):
     assert [address for address in asked if "/probe/" in address] == []
 
 
+def test_an_answer_is_readable_without_the_markdown_script(tab, model, expected_errors):
+    expected_errors.append("net::ERR_")
+    tab.page.route("**/assets/Markdown-*", lambda route: route.abort())
+    model.script(says("One ", rest := Event(), "**two**."))
+    with tab.page.expect_event("requestfailed", lambda request: "Markdown" in request.url):
+        turn = tab.send("Count")
+    rest.set()
+    tab.wait_for_end(turn)
+    expect(answer(turn)).to_have_text("One **two**.")
+
+
 def test_a_providers_failure_is_shown(tab, model):
     model.script(fails(400, "the context is too long"))
     expect(tab.ask("Hello").get_by_role("alert")).to_contain_text("the context is too long")
@@ -115,7 +126,7 @@ def test_the_thread_follows_an_answer_until_the_reader_scrolls_up(tab, model):
     lines = "".join(f"Line {number}.\n\n" for number in range(60))
     model.script(says(lines, rest := Event(), "More.\n\n" * 10, "The end."))
     turn = tab.send("Go on")
-    expect(turn.get_by_text("Line 59.")).to_be_in_viewport()
+    expect(turn.get_by_text("Line 59.", exact=True)).to_be_in_viewport()
 
     tab.thread.hover()
     tab.page.mouse.wheel(0, -10_000)

@@ -1,5 +1,5 @@
 import clsx from "clsx";
-import { lazy, memo, Suspense } from "react";
+import { lazy, memo, Suspense, type ComponentType } from "react";
 import { ErrorBoundary } from "@/ui/ErrorBoundary";
 import { Notice } from "@/ui/Notice";
 import { Spinner } from "@/ui/Spinner";
@@ -7,7 +7,12 @@ import { CallOutput } from "./CallOutput";
 import { Timeline } from "./Timeline";
 import { callsOf, isCommand, type Call, type Turn } from "./turn";
 
-const Markdown = lazy(() => import("./Markdown"));
+const PlainText = ({ text }: { text: string }) => <p className="markdown whitespace-pre-wrap">{text}</p>;
+
+// An answer stays readable if this script cannot be fetched, as when the server restarts or is upgraded.
+const Markdown = lazy<ComponentType<{ text: string; streaming: boolean }>>(() =>
+  import("./Markdown").catch(() => ({ default: PlainText })),
+);
 
 /** Memoised: while one turn streams, the others keep their identity and are not drawn again. */
 export const TurnView = memo(function TurnView({ turn }: { turn: Turn }) {
@@ -29,7 +34,7 @@ export const TurnView = memo(function TurnView({ turn }: { turn: Turn }) {
           {part.kind === "call" ? (
             <CallOutput call={part} command={command} failureStands={failureStands(turn, part)} />
           ) : (
-            <Suspense fallback={<p className="markdown whitespace-pre-wrap">{part.text}</p>}>
+            <Suspense fallback={<PlainText text={part.text} />}>
               <Markdown text={part.text} streaming={running && index === turn.parts.length - 1} />
             </Suspense>
           )}
