@@ -12,7 +12,7 @@ def test_a_newcomer_quotes_charts_and_buys_with_nothing_set_up(user):
     view = quote.custom("sayso.tool")[0]["view"]
     assert (view["kind"], view["instrument"]["symbol"], view["simulated"]) == ("quote", "AAPL", True)
     assert quote.custom("sayso.usage") == []
-    assert len(user.ask("/chart AAPL", "t").custom("sayso.tool")[0]["view"]["candles"]) == 250
+    assert len(user.ask("/chart AAPL", "t").custom("sayso.tool")[0]["view"]["candles"]) == 150
 
     buy = user.ask("/buy 5 AAPL", "t")
     assert user.approve(buy.cards[0])["result"]["status"] == "filled"

@@ -34,7 +34,7 @@ def confine(session: aiohttp.ClientSession) -> None:
     AsyncHTTPHandler.create_async_transport = staticmethod(lambda *_, **__: transport)  # type: ignore[method-assign]
     litellm.aclient_session = httpx.AsyncClient(transport=transport, trust_env=False)
     litellm.module_level_aclient = AsyncHTTPHandler()
-    litellm.in_memory_llm_clients_cache.flush_cache()
+    litellm.in_memory_llm_clients_cache.flush_cache()  # type: ignore[no-untyped-call]
     # This client would ask Ollama about a model, outside the policy and blocking the event loop.
     litellm.module_level_client = HTTPHandler(client=httpx.Client(transport=httpx.MockTransport(_no_lookup)))
     litellm.disable_hf_tokenizer_download = True

@@ -68,7 +68,7 @@ async def show_chart(
     ctx: Context,
     symbol: Symbol,
     interval: Interval = "1d",
-    limit: Bars = 250,
+    limit: Bars = 150,
     end: End = None,
     style: Annotated[Literal["candles", "line"], AnyCase] = "candles",
     exchange: Exchange = "",
