@@ -14,12 +14,17 @@ class Side(StrEnum):
     def sign(self) -> int:
         return 1 if self is Side.BUY else -1
 
+    @property
+    def opposite(self) -> "Side":
+        return Side.SELL if self is Side.BUY else Side.BUY
+
 
 class OrderType(StrEnum):
     MARKET = "market"
     LIMIT = "limit"
     STOP = "stop"
     STOP_LIMIT = "stop_limit"
+    TRAILING_STOP = "trailing_stop"
 
 
 class TimeInForce(StrEnum):
@@ -27,10 +32,30 @@ class TimeInForce(StrEnum):
     GTC = "gtc"
 
 
+class Product(StrEnum):
+    DELIVERY = "delivery"  # Stocks and coins, paid in full.
+    CARRY = "carry"  # Futures and options, held overnight.
+    INTRADAY = "intraday"  # Closed by the broker at the end of the day.
+
+
+class Link(StrEnum):
+    """How orders that are placed together depend on each other."""
+
+    OCO = "oco"  # When one fills, is cancelled or expires, the venue cancels the other.
+    BRACKET = "bracket"  # The first is the entry. The rest are held until it fills, and are then one-cancels-other.
+
+
 class Kind(StrEnum):
     STOCK = "stock"
     INDEX = "index"
     CRYPTO = "crypto"
+    FUTURE = "future"
+    OPTION = "option"
+
+
+class Right(StrEnum):
+    CALL = "call"
+    PUT = "put"
 
 
 class Interval(StrEnum):
@@ -45,11 +70,15 @@ class Interval(StrEnum):
 
 
 class VenueStatus(StrEnum):
+    HELD = "held"  # A bracket's exit, whose entry has not filled.
     OPEN = "open"  # Accepted and working; possibly part filled.
     FILLED = "filled"
     CANCELLED = "cancelled"
     REJECTED = "rejected"
     EXPIRED = "expired"
+
+
+Key = tuple[str, str]  # Exchange and symbol.
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +92,17 @@ class Instrument:
     lot: Decimal  # Quantities are multiples of this.
     tradable: bool
     timezone: str  # The exchange's IANA zone.
+    multiplier: Decimal = Decimal(1)  # An order is worth quantity * price * this: 100 for a US option.
+    min_quantity: Decimal | None = None  # Where it is more than one lot.
+    freeze_quantity: Decimal | None = None  # The most that the exchange takes in one order.
+    underlying: str = ""  # The symbol that a future or option is on.
+    expiry: datetime | None = None  # When it stops trading.
+    strike: Decimal | None = None
+    right: Right | None = None
+
+    @property
+    def key(self) -> Key:
+        return self.exchange, self.symbol
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +116,7 @@ class Quote:
     previous_close: Decimal
     volume: Decimal
     at: datetime
+    market_open: bool = True  # When false, the prices are those of the last close.
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,8 +138,12 @@ class Funds:
 
     currency: str
     cash: Decimal
-    available: Decimal  # What a new order may use: net of collateral and of the orders that the venue holds.
+    available: Decimal  # What a new order may use: net of collateral, margin and the orders that the venue holds.
     equity: Decimal
+    margin_used: Decimal  # By positions in futures and short options; not by orders.
+    day_pnl: Decimal  # Today's change in equity, after fees.
+    realised_pnl: Decimal | None = None  # Since the account was opened or reset, before fees.
+    fees: Decimal | None = None  # Over the same time.
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,7 +152,7 @@ class Position:
     quantity: Decimal  # Negative when short; never zero.
     average_price: Decimal
     last: Decimal
-    value: Decimal  # Signed like the quantity.
+    value: Decimal  # Quantity * last * multiplier, so it is signed.
     unrealised_pnl: Decimal
 
 
@@ -128,6 +173,8 @@ class OrderTerms:
     time_in_force: TimeInForce
     limit_price: Decimal | None = None
     stop_price: Decimal | None = None
+    trail: Decimal | None = None  # How far, in price, a trailing stop follows the best price since it began to work.
+    product: Product = Product.DELIVERY
 
 
 @dataclass(frozen=True, slots=True)
@@ -139,4 +186,33 @@ class OrderReport:
     filled_quantity: Decimal
     average_price: Decimal | None
     fees: Decimal
-    reason: str = ""  # Why it was rejected or expired.
+    reason: str = ""  # Why it was rejected, cancelled by the venue or expired, or why a modify was turned down.
+    # The terms that the venue holds, by which a modify is confirmed. A trailing stop has no stop price here.
+    quantity: Decimal | None = None
+    limit_price: Decimal | None = None
+    stop_price: Decimal | None = None
+    filled_at: datetime | None = None  # Of its latest fill.
+
+
+@dataclass(frozen=True, slots=True)
+class Settlement:
+    """A position that ended with no order: at expiry, or when a paper account was reset."""
+
+    sequence: int  # Increases with each settlement of an account, from 1.
+    instrument: Instrument
+    quantity: Decimal  # The change in the position.
+    price: Decimal
+    at: datetime
+    reason: str  # "expiry" or "reset".
+
+
+@dataclass(frozen=True, slots=True)
+class Capabilities:
+    """What a venue does itself. Sayso refuses the rest, and never imitates it."""
+
+    order_types: frozenset[OrderType]
+    products: frozenset[Product]
+    links: frozenset[Link] = frozenset()
+    time_in_force: frozenset[TimeInForce] = frozenset(TimeInForce)
+    modify: bool = True
+    queued_when_closed: frozenset[OrderType] = frozenset()  # Kept for the next session.
