@@ -46,7 +46,10 @@ class Desk:
         return PaperBroker(next(self._databases), self.market, "ws", self.account, self.clock)
 
     async def place(self, *args, **options):
-        return await self.broker.place(new_id("ord"), terms(*args, **options))
+        return await self.send(new_id("ord"), terms(*args, **options))
+
+    async def send(self, client_id, order):
+        return (await self.broker.place({client_id: order}))[0]
 
     async def now(self, report):
         return (await self.broker.orders([report.client_id]))[0]
@@ -124,7 +127,7 @@ async def test_bad_orders_are_rejected_with_a_reason(desk):
         (terms(-1000), "Not enough funds"),
         (OrderTerms(AAPL, Side.BUY, Decimal(1), OrderType.LIMIT, TimeInForce.DAY), "needs a limit"),
     ):
-        report = await desk.broker.place(new_id("ord"), order)
+        report = await desk.send(new_id("ord"), order)
         assert (report.status, report.filled_quantity) == ("rejected", 0) and reason in report.reason
         assert await desk.now(report) == report
     assert (await desk.dollars()).available == 100_000
@@ -223,10 +226,10 @@ async def test_c03_ticks_during_a_market_sell_make_one_fill(desk):
     async def tick():
         desk.clock.advance(seconds=1)
         await desk.broker.holdings()
-        return await desk.broker.place("sell", terms(-1))
+        return await desk.send("sell", terms(-1))
 
-    [fill] = set(await asyncio.gather(desk.broker.place("sell", terms(-1)), *(tick() for _ in range(15))))
-    assert await desk.broker.place("sell", terms(7)) == fill
+    [fill] = set(await asyncio.gather(desk.send("sell", terms(-1)), *(tick() for _ in range(15))))
+    assert await desk.send("sell", terms(7)) == fill
     assert await desk.positions() == [(-1, fill.average_price)]
     assert (await desk.dollars()).cash == 100_000 + fill.average_price - fill.fees
 

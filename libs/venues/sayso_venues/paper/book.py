@@ -87,7 +87,9 @@ class Book:
             cash = self.cash[currency]
             invested = sum(position.value for position in positions if position.instrument.currency == currency)
             available = max(ZERO, self._free(currency, self.open_orders(), feeds))
-            funds.append(Funds(currency, cash, available, cash + invested))
+            funds.append(
+                Funds(currency, cash, available, cash + invested, ZERO, cash + invested - OPENING_CASH[currency])
+            )
         return Holdings(funds, positions)
 
     def _funded(self, order: Order, resting: list[Order], feeds: Feeds) -> Order:

@@ -1,6 +1,6 @@
 """The paper account behind the `Broker` protocol."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
@@ -14,7 +14,18 @@ from sayso_venues.paper.matching import Feed, catch_up, on_arrival
 from sayso_venues.paper.order import Key, Order, fault
 from sayso_venues.paper.store import Store
 from sayso_venues.protocol import MarketData, VenueError
-from sayso_venues.types import Holdings, Instrument, OrderReport, OrderTerms, VenueStatus
+from sayso_venues.types import (
+    Capabilities,
+    Holdings,
+    Instrument,
+    Link,
+    OrderReport,
+    OrderTerms,
+    OrderType,
+    Product,
+    Settlement,
+    VenueStatus,
+)
 
 
 @dataclass(slots=True)
@@ -47,6 +58,10 @@ class _Plan:
 class PaperBroker:
     """Holds no state: every call reads the book, catches it up with the market, and writes only what changed."""
 
+    capabilities = Capabilities(
+        frozenset(OrderType) - {OrderType.TRAILING_STOP}, frozenset({Product.DELIVERY}), modify=False
+    )
+
     def __init__(
         self,
         db: Database,
@@ -64,9 +79,13 @@ class PaperBroker:
         book, feeds = await self._advance([])
         return book.holdings(feeds)
 
-    async def place(self, client_id: str, terms: OrderTerms) -> OrderReport:
+    async def place(self, orders: Mapping[str, OrderTerms], link: Link | None = None) -> list[OrderReport]:
+        [(client_id, terms)] = orders.items()
         book, _ = await self._advance([client_id], place=(client_id, terms))
-        return book.orders[client_id].report()
+        return [book.orders[client_id].report()]
+
+    async def settlements(self, after: int) -> list[Settlement]:
+        return []  # Stocks and coins never expire.
 
     async def cancel(self, client_id: str) -> OrderReport:
         book, _ = await self._advance([client_id], cancel=client_id)

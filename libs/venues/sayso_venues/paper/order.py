@@ -69,7 +69,11 @@ class Order:
 
     def report(self) -> OrderReport:
         filled = self.quantity if self.status is VenueStatus.FILLED else ZERO
-        return OrderReport(self.client_id, self.status, filled, self.fill_price, self.fees, self.reason)
+        terms = self.quantity, self.limit_price, self.stop_price
+        filled_at = self.closed_at if filled else None
+        return OrderReport(
+            self.client_id, self.status, filled, self.fill_price, self.fees, self.reason, *terms, filled_at
+        )
 
 
 def fault(terms: OrderTerms) -> str | None:
