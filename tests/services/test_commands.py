@@ -34,6 +34,7 @@ def test_each_listed_example_is_understood(user):
             "/sell 0.01 btc at 1,25,000.5",
             {"side": "sell", "quantity": "0.01", "symbol": "btc", "limit_price": "125000.5"},
         ),
+        ("/buy 75 nifty 25000 ce", {"side": "buy", "quantity": "75", "symbol": "nifty 25000 ce"}),
     ],
 )
 def test_commands_are_read_as_people_type_them(user, line, arguments):
@@ -43,10 +44,10 @@ def test_commands_are_read_as_people_type_them(user, line, arguments):
 @pytest.mark.parametrize(
     ("line", "advice"),
     [
-        ("/buy AAPL", "Use /buy <quantity> <symbol>"),
+        ("/buy AAPL", "Something is missing. Use /buy <quantity> <symbol>"),
         ("/buy 1,5 AAPL", "Use /buy <quantity> <symbol>"),
         ("/buy -5 AAPL", "greater than 0"),
-        ("/buy 5 AAPL 200 now", "one word too many"),
+        ("/funds now", "too many words"),
         ("/chart AAPL 7x", "'1m', '5m'"),
         ("/", "Try one of: /search, /quote"),
     ],

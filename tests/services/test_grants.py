@@ -47,7 +47,7 @@ def test_a_runs_grant_cannot_approve_or_loosen(stack, trader, model):
 
     assert rpc(stack, "ApproveTicket", token, ticket_id=card["id"], approval=token) == "forbidden"
     assert rpc(stack, "UpdateSwitches", token, kill_switch="open") == "forbidden"
-    assert rpc(stack, "UpdateLimits", token, limits={"max_quantity": {"value": "1000000"}}) == "forbidden"
+    assert rpc(stack, "UpdateLimits", token, limits={"text": b"{}"}) == "forbidden"
     assert rpc(stack, "UpdatePermissions", token) == "forbidden"
     assert claims(rpc(stack, "RenewGrant", token).token)["scopes"] == claims(token)["scopes"]
     over_http = trader.http.post(
@@ -135,5 +135,5 @@ def test_someone_elses_objects_look_like_none_at_all(stack, trader, model):
         assert "secret" not in str(other.ask("/funds", "t", "r").events)
     stranger = stack.add_person()
     stranger.post(f"/api/models/{trader.get('/api/models')['models'][0]['id']}/test", status=404)
-    assert (stranger.audit(), stranger.get("/api/settings")["trading_enabled"]) == ([], False)
+    assert (stranger.audit(user_id=trader.user_id), stranger.get("/api/settings")["trading_enabled"]) == ([], False)
     assert [each["state"] for each in trader.get("/api/conversations/t")["turns"]] == ["waiting"]

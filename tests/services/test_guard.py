@@ -28,7 +28,7 @@ def test_everyday_orders_pass_the_defaults(user):
 @pytest.mark.parametrize(
     ("order", "code", "words"),
     [
-        (("buy", 10_001, "AAPL"), "quantity", "10,001 is over the limit of 10,000"),
+        (("buy", 10_001, "AAPL"), "quantity", "10,001 AAPL is over the limit of 10,000"),
         (("buy", 5_000, "AAPL"), "order_value", "over the limit of 25,000.00 USD"),
         (("sell", 5_000, "RELIANCE"), "order_value", "over the limit of 500,000.00 INR"),
         (("buy", "1.5", "AAPL"), "instrument", "multiples of 1"),
@@ -39,7 +39,7 @@ def test_a_refusal_names_the_check_and_the_limit(user, order, code, words):
     answer = user.propose(*order)
     assert (answer["status"], answer["code"]) == ("refused", code)
     assert words in answer["reason"]
-    assert (user.get("/api/cards")["cards"], user.audit()[-1]["kind"]) == ([], "refused")
+    assert (user.get("/api/cards")["cards"], user.audit(action="proposal")[-1]["summary"]) == ([], answer["reason"])
 
 
 def test_a_price_is_never_rounded(user):
@@ -49,7 +49,7 @@ def test_a_price_is_never_rounded(user):
 def test_the_price_band_guards_the_side_that_would_trade_now(user):
     assert user.propose("buy", 1, "AAPL", limit_price=near(user, "AAPL", "1.1"))["code"] == "price_band"
     assert user.propose("sell", 1, "AAPL", limit_price=near(user, "AAPL", "0.9"))["code"] == "price_band"
-    assert user.propose("sell", 1, "AAPL", stop_price=near(user, "AAPL", "1.1"))["code"] == "price_band"
+    assert user.propose("sell", 1, "AAPL", stop_price=near(user, "AAPL", "1.1"))["code"] == "stop_and_target"
     assert user.propose("sell", 1, "AAPL", limit_price=near(user, "AAPL", "1.5"))["status"] == "waiting"
 
 
@@ -78,11 +78,11 @@ def test_racing_approvals_cannot_overspend_the_funds(user):
         answers = list(pool.map(user.approve, cards))
     sent = [answer for answer in answers if answer["status"] == "done"]
     assert 1 <= len(sent) <= 4  # 24,000 each, of 100,000.
-    assert {answer["code"] for answer in answers if answer not in sent} == {"funds"}
+    assert {answer["code"] for answer in answers if answer not in sent} <= {"exposure", "funds"}
 
 
 def test_cancelling_frees_the_funds(user):
-    user.set_limits(max_order_value={"USD": 90_000})
+    user.set_limits(max_order_value={"USD": 90_000}, max_exposure_percent=500)
     resting = user.trade("buy", 900, "AAPL", limit_price=100)["result"]
     assert user.propose("buy", 200, "AAPL", limit_price=100)["code"] == "funds"
     assert user.propose("sell", 300, "AAPL")["code"] in ("funds", "order_value")
@@ -114,7 +114,7 @@ def test_halted_stops_everything_but_a_cancel(user):
 def test_changing_one_limit_leaves_the_rest(user):
     user.set_limits(max_order_value={"USD": 1000})
     limits = user.set_limits(max_order_value={"INR": "2000.50"})
-    assert limits["max_order_value"] == {"USD": 1000, "INR": Decimal("2000.5"), "USDT": 25_000}
+    assert limits["max_order_value"] == {"USD": 1000, "INR": Decimal("2000.5"), "USDT": 25_000, "USDC": 25_000}
     assert limits["max_quantity"] == 10_000
     user.set_limits(422, price_band_percent=101)
     user.patch("/api/settings", {"trading_enabled": "false"}, 422)
@@ -135,7 +135,7 @@ def test_a_paper_ticket_is_stale_once_the_account_is_live_and_a_token_needs_the_
     card = user.propose("buy", 1, "AAPL")["card"]
     with stack.database("risk") as db:
         db.execute(sa.text("UPDATE accounts SET mode = 'live' WHERE id = :id"), card["account"])
-    assert user.approve(card)["code"] == "account_mode"
+    assert user.approve(card)["code"] == "up_to_date"
 
     limited = stack.add_person(scopes=["read", "propose", "approve"])
     account = limited.get("/api/accounts")["accounts"][0]

@@ -17,7 +17,8 @@ def test_a_question_becomes_an_approved_filled_and_audited_order(trader, model):
     (card,) = trader.get("/api/cards")["cards"]
     assert [card["id"]] == turn.cards
     assert card["summary"] == "Buy 5 AAPL at market on Practice (PAPER)"
-    assert (card["position_before"], card["position_after"], card["value"]) == (0, 5, 5 * card["price"])
+    assert [(each["before"], each["after"]) for each in card["positions"]] == [(0, 5)]
+    assert card["values"] == [{"currency": "USD", "value": 5 * card["steps"][0]["price"], "margin": 0}]
     assert card["checks"] and all(check["passed"] for check in card["checks"])
 
     answer = trader.approve(card)
@@ -28,10 +29,15 @@ def test_a_question_becomes_an_approved_filled_and_audited_order(trader, model):
 
     (position,) = trader.call("get_positions")["result"]["positions"]
     assert (position["symbol"], position["quantity"]) == ("AAPL", 5)
-    assert [row["kind"] for row in trader.audit() if row["ticket_id"] == card["id"]] == [
-        "proposed",
-        "attempt",
-        "result",
+    assert [(row["writer"], row["kind"], row["action"]) for row in trader.audit()[-8:]] == [
+        ("tools", "attempt", "tool:place_order"),
+        ("risk", "attempt", "proposal"),
+        ("risk", "result", "proposal"),
+        ("tools", "result", "tool:place_order"),
+        ("risk", "attempt", "approval"),
+        ("risk", "attempt", "place_order"),
+        ("risk", "result", "place_order"),
+        ("risk", "result", "approval"),
     ]
     assert trader.get("/api/audit/verify")["ok"]
 
@@ -46,7 +52,7 @@ def test_fifty_simultaneous_approvals_make_one_order(trader, model):
     assert answers[0]["result"]["status"] == "filled"
     assert [order["quantity"] for order in trader.orders()] == [5]
     assert [position["quantity"] for position in trader.call("get_positions")["result"]["positions"]] == [5]
-    assert [row["kind"] for row in trader.audit()].count("attempt") == 1
+    assert len(trader.audit(kind="attempt", action="place_order")) == 1
     assert trader.follow(turn).text == "Done."
 
 

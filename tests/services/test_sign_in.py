@@ -94,7 +94,18 @@ def test_every_route_but_the_way_in_needs_a_sign_in(sqlite_stack):
     assert replies["get", "/api/cards"].headers["content-type"] == "application/problem+json"
 
 
-ID_NAMES = ["run_id", "name", "card_id", "thread_id", "account_id", "model_id", "token_id"]
+ID_NAMES = [
+    "run_id",
+    "name",
+    "card_id",
+    "thread_id",
+    "account_id",
+    "model_id",
+    "token_id",
+    "order_id",
+    "trade_id",
+    "mandate_id",
+]
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,11 @@
 """Someone using Sayso over HTTP."""
 
+import copy
 import json
 import uuid
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import cached_property
 
 import httpx
 from ag_ui.core import Event
@@ -12,6 +14,7 @@ from pydantic import TypeAdapter
 from tests.support.model import calls
 
 AG_UI = TypeAdapter(Event)
+NO_ACCOUNT = ("get_quote", "get_candles", "list_contracts", "modify_order", "cancel_order", "get_order_status")
 
 
 @dataclass
@@ -63,9 +66,28 @@ class Turn:
 
 class Person:
     def __init__(self, url, token, *, user_id=None, workspace_id=None, email=None, password=None):
-        self.url, self.token = url, token
+        self.url, self.token, self.account_id = url, token, None
         self.user_id, self.workspace_id, self.email, self.password = user_id, workspace_id, email, password
         self.http = httpx.Client(base_url=url, headers={"Authorization": f"Bearer {token}"}, timeout=60, verify=False)
+
+    @cached_property
+    def signed_in(self):
+        """The same person with a fresh session, which a token cannot stand in for when loosening."""
+        person = copy.copy(self)
+        person.http = httpx.Client(base_url=self.url, timeout=60, verify=False)
+        me = person.post("/api/auth/login", {"email": self.email, "password": self.password})
+        person.http.headers["X-CSRF-Token"] = me["csrf_token"]
+        return person
+
+    @property
+    def account_path(self):
+        return f"/api/accounts/{self.account_id or self.get('/api/accounts')['accounts'][0]['id']}"
+
+    def on(self, account_id):
+        """The same person, whose tool calls and limits go to this account."""
+        person = copy.copy(self)
+        person.account_id = account_id
+        return person
 
     def send(self, method, path, body=None, status=200):
         response = self.http.request(method, path, json=body)
@@ -82,6 +104,8 @@ class Person:
         return self.send("PATCH", path, body, status)
 
     def call(self, tool, status=200, **arguments):
+        if self.account_id and tool not in NO_ACCOUNT:
+            arguments["account"] = self.account_id
         return self.post(f"/api/tools/{tool}", arguments, status)
 
     def price(self, symbol):
@@ -106,12 +130,14 @@ class Person:
         return self.call("get_orders")["result"]["orders"]
 
     def set_limits(self, status=200, **limits):
-        account = self.get("/api/accounts")["accounts"][0]
-        return self.patch(f"/api/accounts/{account['id']}/limits", limits, status)
+        return self.signed_in.patch(f"{self.account_path}/limits", limits, status)
 
-    def audit(self):
+    def positions(self):
+        return {each["symbol"]: each["quantity"] for each in self.call("get_positions")["result"]["positions"]}
+
+    def audit(self, **filters):
         """Oldest first."""
-        return self.get("/api/audit?limit=1000")["rows"][::-1]
+        return self.get(f"/api/audit?{httpx.QueryParams(limit=1000, **filters)}")["rows"][::-1]
 
     def connect(self, model, name="hosted_vllm/scripted", **more):
         """Register a fake model and pass its test, which makes the first one the default."""

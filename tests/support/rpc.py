@@ -6,13 +6,13 @@ from google.protobuf import descriptor_pool, message_factory
 import sayso_gateway.gateway  # noqa: F401  (loads every contract)
 import sayso_proto.gateway_pb2  # noqa: F401
 from sayso_core.grants import Origin, Role
-from sayso_gateway.auth.signing import Signer
+from sayso_gateway.auth.signing import OnBehalf, Signer
 
 SERVICES = {
     "gateway": ["Grants"],
     "agent": ["Models", "Runs", "Conversations"],
     "tools": ["Tools", "Cards", "Policy"],
-    "risk": ["Market", "Accounts", "Tickets", "Controls", "Audit"],
+    "risk": ["Market", "Accounts", "Tickets", "Mandates", "Notices", "Controls", "Journal", "Audit"],
     "voice-session": ["Voice"],
 }
 METHODS = {
@@ -41,5 +41,4 @@ def signer(stack):
 
 
 def grant(stack, person, *scopes, origin=Origin.HAND, run_id=""):
-    person.role = Role.OWNER
-    return signer(stack).grant(person, scopes, origin, run_id)
+    return signer(stack).grant(OnBehalf(person.workspace_id, person.user_id, Role.OWNER), scopes, origin, run_id)

@@ -23,7 +23,7 @@ DATABASES = ("gateway", "agent", "tools", "risk")
 
 @cache
 def password_hash():
-    return PasswordHasher().hash(PASSWORD)
+    return PasswordHasher(time_cost=1, memory_cost=64, parallelism=1).hash(PASSWORD)
 
 
 class Stack:

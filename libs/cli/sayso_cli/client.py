@@ -2,9 +2,11 @@
 
 import json
 import os
-from contextlib import closing
-from http.client import HTTPConnection, HTTPException, HTTPSConnection
-from typing import Any
+import shutil
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection
+from typing import IO, Any
 from urllib.parse import urlsplit
 
 from sayso_cli.errors import CommandError
@@ -17,6 +19,17 @@ class Server:
 
     def request(self, method: str, path: str, body: object = None, *, timeout: float = 30) -> Any:
         """The JSON answer. Any failure is a `CommandError` with the gateway's own explanation, if it gave one."""
+        with self._open(method, path, body, timeout) as response:
+            return self._answer(response)
+
+    def download(self, path: str, out: IO[bytes]) -> None:
+        with self._open("GET", path, None, timeout=300) as response:
+            if response.status != 200:
+                self._answer(response)
+            shutil.copyfileobj(response, out)
+
+    @contextmanager
+    def _open(self, method: str, path: str, body: object, timeout: float) -> Iterator[HTTPResponse]:
         if not (self._token.isascii() and self._token.isprintable()):
             raise CommandError("The API token holds characters that no token has. Check SAYSO_TOKEN.")
         headers = {"Authorization": f"Bearer {self._token}", "Content-Type": "application/json"}
@@ -25,12 +38,13 @@ class Server:
             connect = HTTPSConnection if url.scheme == "https" else HTTPConnection
             with closing(connect(url.netloc, timeout=timeout)) as connection:
                 connection.request(method, url.path + path, None if body is None else json.dumps(body), headers)
-                response = connection.getresponse()
-                content = response.read()
+                yield connection.getresponse()
         except (OSError, HTTPException, ValueError) as error:
             raise CommandError(f"Cannot reach Sayso at {self._url}: {error}") from None
+
+    def _answer(self, response: HTTPResponse) -> Any:
         try:
-            answer = json.loads(content)
+            answer = json.loads(response.read())
         except ValueError:
             answer = None
         if not isinstance(answer, dict):

@@ -14,6 +14,8 @@ from sayso_cli.errors import CommandError
 
 # Rich help would double the time that `sayso --help` takes.
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+audit = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Check and export the audit trail.")
+app.add_typer(audit, name="audit")
 
 
 @contextmanager
@@ -79,3 +81,47 @@ def ticker(symbol: Annotated[str, typer.Argument(help="Such as AAPL or RELIANCE.
         show_quote(answer["view"])
     else:
         typer.echo(json.dumps(answer["result"]))
+
+
+@audit.command()
+def verify(
+    file: Annotated[Path | None, typer.Argument(help="An export, to check with no server.")] = None,
+    public_key: Annotated[
+        str | None,
+        typer.Option(envvar="SAYSO_PUBLIC_KEY", help="From `sayso audit key`; by default, the server's own."),
+    ] = None,
+    since: Annotated[Path | None, typer.Option(help="An earlier export, which this one must extend.")] = None,
+) -> None:
+    """Check the hash chain, each approval's signature and the signed checkpoint. Exits 1 if the trail is broken."""
+    from sayso_cli.client import find_server
+
+    with explained():
+        if file:
+            from sayso_cli.audit import trusted_key, verify_export
+
+            typer.echo(verify_export(file, public_key or trusted_key(), since))
+            return
+        if since:
+            raise CommandError("--since compares two exports. Name the later one too.")
+        verdict = find_server().request("GET", "/api/audit/verify", timeout=300)
+        if not verdict["ok"]:
+            raise CommandError(f"The audit trail is broken. {verdict['problem']}")
+        typer.echo(f"All {verdict['rows']:,} rows verify.")
+
+
+@audit.command()
+def export() -> None:
+    """Write the whole trail, with a signed checkpoint, to standard output as JSON Lines."""
+    from sayso_cli.client import find_server
+
+    with explained():
+        find_server().download("/api/audit/export", sys.stdout.buffer)
+
+
+@audit.command()
+def key() -> None:
+    """Print the public key that checks approvals and checkpoints. Keep a copy away from the server."""
+    from sayso_cli.client import find_server
+
+    with explained():
+        typer.echo(find_server().request("GET", "/api/audit/key")["public_key"])

@@ -135,16 +135,20 @@ class DueWork:
             for task in self._tasks:
                 task.cancel()
 
-    async def _take(self, handler: Handler) -> None:
+    async def claim(self) -> list[Job]:
+        """Lease some of the work that is due."""
         due = sa.select(c.workspace_id, c.key).where(c.kind == self._kind, c.ready_at <= now())
         due = due.order_by(c.ready_at).limit(BATCH)
         if await self._db.first(due) is None:  # An idle poll takes no write lock.
-            return
-        jobs = await self._db.write(
+            return []
+        return await self._db.write(
             lambda connection: [
                 self.seize(connection, *row) for row in connection.execute(due.with_for_update(skip_locked=True)).all()
             ]
         )
+
+    async def _take(self, handler: Handler) -> None:
+        jobs = await self.claim()
         for job in jobs:
             task = asyncio.create_task(self._do(job, handler), context=contextvars.Context())
             self._tasks.add(task)

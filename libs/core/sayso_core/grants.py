@@ -1,10 +1,11 @@
 """Grants say who is asking; approvals say that a person agreed. The gateway signs both, and anyone can check them."""
 
+import hashlib
 import time
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import lru_cache
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import jwt
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
@@ -14,6 +15,7 @@ from sayso_core.problem import Problem
 # Each kind of token has its own audience, so that one can never stand in for the other.
 GRANT = "sayso:grant"
 APPROVAL = "sayso:approval"
+CHECKPOINT = "sayso:checkpoint"
 ALGORITHM = "EdDSA"
 
 
@@ -46,6 +48,9 @@ class Scope(StrEnum):
     APPROVE_LIVE = "approve_live"
     CONFIGURE = "configure"
     CONTROL = "control"
+    # No role or token has these. The gateway adds the first after a fresh sign-in, and the second for its own calls.
+    LOOSEN = "loosen"
+    WITNESS = "witness"
 
 
 class Member(Protocol):
@@ -85,7 +90,23 @@ class Approval:
     token: str = field(repr=False)
 
 
+class Checkpoint(NamedTuple):
+    """The gateway's word that a workspace's audit trail had reached this row."""
+
+    workspace_id: str
+    seq: int
+    hash: str
+    at: int  # Unix seconds.
+
+
+def digest(signed: str) -> str:
+    return hashlib.sha256(signed.encode()).hexdigest()
+
+
 def missing_scope(scope: Scope) -> Problem:
+    if scope is Scope.LOOSEN:
+        detail = "This loosens risk, so it needs a fresh sign-in. Confirm your password in the browser; a token cannot."
+        return Problem(403, "fresh_sign_in", detail)
     return Problem(403, "forbidden", f"This needs the “{scope}” scope. Use a sign-in or a token that has it.")
 
 
@@ -116,6 +137,10 @@ class Verifier:
         """Check the signature alone, as an auditor would."""
         c = self._claims(token, APPROVAL)
         return Approval(c["sub"], c["workspace"], c["card"], c["digest"], c["live"], c["exp"], token)
+
+    def read_checkpoint(self, token: str) -> Checkpoint:
+        c = self._claims(token, CHECKPOINT)
+        return Checkpoint(c["workspace"], c["seq"], c["hash"], c["at"])
 
     def _read_grant(self, token: str) -> Grant:
         c = self._claims(token, GRANT)

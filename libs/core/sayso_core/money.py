@@ -17,6 +17,11 @@ def _on_grid(value: Decimal) -> Decimal:
 
 # A positive price or quantity, bounded so that sums and products of two stay cheap.
 Amount = Annotated[Decimal, Field(gt=0, le=LARGEST), AfterValidator(_on_grid), WithJsonSchema({"type": "number"})]
+Signed = Annotated[
+    Decimal, Field(ge=-LARGEST, le=LARGEST), AfterValidator(_on_grid), WithJsonSchema({"type": "number"})
+]
+
+ZERO = Decimal(0)
 
 
 def figure(value: Decimal) -> str:

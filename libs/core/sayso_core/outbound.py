@@ -4,10 +4,12 @@ import ipaddress
 import socket
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 import aiohttp
 from aiohttp.abc import AbstractResolver
+from pydantic import BaseModel, BeforeValidator, IPvAnyNetwork
+from pydantic_settings import NoDecode
 from yarl import URL
 
 from sayso_core.problem import invalid
@@ -49,6 +51,20 @@ class OutboundPolicy:
         if not self.permits(address[0]):
             raise PermissionError(0, REFUSED)
         return socket.socket(family, kind, protocol)
+
+
+def _networks(text: object) -> object:
+    return text.replace(",", " ").split() if isinstance(text, str) else text
+
+
+class OutboundSettings(BaseModel):
+    """The part of a service's deployment that sets its policy."""
+
+    hosted: bool = False
+    outbound_allow: Annotated[tuple[IPvAnyNetwork, ...], NoDecode, BeforeValidator(_networks)] = ()
+
+    def outbound_session(self) -> aiohttp.ClientSession:
+        return OutboundPolicy(self.hosted, self.outbound_allow).session()
 
 
 def base_url(text: str) -> str:

@@ -7,6 +7,7 @@ from sayso_proto import (
     accounts_pb2_grpc,
     audit_pb2_grpc,
     controls_pb2_grpc,
+    journal_pb2_grpc,
     market_pb2_grpc,
     tickets_pb2,
     tickets_pb2_grpc,
@@ -20,6 +21,9 @@ class RiskClient(Peer):
         self.accounts = accounts_pb2_grpc.AccountsStub(self.channel)
         self.tickets = tickets_pb2_grpc.TicketsStub(self.channel)
         self.controls = controls_pb2_grpc.ControlsStub(self.channel)
+        self.mandates = tickets_pb2_grpc.MandatesStub(self.channel)
+        self.notices = tickets_pb2_grpc.NoticesStub(self.channel)
+        self.journal = journal_pb2_grpc.JournalStub(self.channel)
         self.audit = audit_pb2_grpc.AuditStub(self.channel)
 
     async def propose(self, proposal: tickets_pb2.Proposal, grant: Grant) -> tickets_pb2.Ticket:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, nullcontext, suppress
 from typing import Any, TypeVar
 
 import grpc
@@ -105,7 +105,8 @@ def _handler(
     async def checked(request: Any, context: "grpc.aio.ServicerContext[Any, Any]") -> Any:
         metadata: dict[str, Any] = dict(context.invocation_metadata() or ())
         try:
-            with span(method.full_name, metadata.get("traceparent", "")):
+            # The gateway's polls would bury every other trace.
+            with nullcontext() if scope is Scope.WITNESS else span(method.full_name, metadata.get("traceparent", "")):
                 grant = verifier.grant(metadata.get("authorization", ""), expired_ok=expired_ok)
                 grant.require(scope)
                 return await handle(grant, request)

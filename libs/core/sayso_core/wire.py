@@ -1,16 +1,18 @@
 """Conversions between plain values, protobuf messages and JSON, with decimals kept exact."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC
 from decimal import Decimal
 from typing import Any, TypeVar
 
 import orjson
+from google.protobuf.json_format import ParseDict, ParseError
 from google.protobuf.message import Message
 from google.protobuf.timestamp_pb2 import Timestamp
 from pydantic import BaseModel
 
+from sayso_core.problem import invalid
 from sayso_proto import common_pb2
 
 M = TypeVar("M", bound=Message)
@@ -26,7 +28,7 @@ def _field(value: Any) -> Any:
         return common_pb2.Decimal(value=f"{value:f}")
     if isinstance(value, Mapping):
         return {name: _field(item) for name, item in value.items()}
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return value if value and isinstance(value[0], int | float) else [_field(item) for item in value]
     if isinstance(value, BaseModel):
         return _field(dict(value))
@@ -46,8 +48,40 @@ def plain(message: Message) -> dict[str, Any]:
 
 
 def given(message: Message) -> dict[str, Any]:
-    """Only the fields that the sender set, for a pydantic model to check and complete."""
-    return {field.name: _plain(value) for field, value in message.ListFields()}
+    """Only the fields that the sender set, unchecked, for a pydantic model to check and complete."""
+    return {field.name: _given(value) for field, value in message.ListFields()}
+
+
+def _given(value: Any) -> Any:
+    match value:
+        case common_pb2.Decimal():
+            return value.value
+        case Message() if not isinstance(value, Timestamp):
+            return given(value)
+        case Sequence() if not isinstance(value, str | bytes):
+            return [_given(item) for item in value]
+    return _plain(value)
+
+
+def parse(kind: type[M], fields: Mapping[str, Any], **more: Any) -> M:
+    """A message from a user's JSON, in which a decimal is a number or a string. Its receiver checks the values."""
+    try:
+        return ParseDict(_wrapped(kind.DESCRIPTOR, {**fields, **more}), kind())
+    except ParseError as error:
+        raise invalid(" ".join(str(error).split())[:400]) from None
+
+
+def _wrapped(kind: Any, value: Any) -> Any:
+    if value is None or kind is None:
+        return value
+    if kind is common_pb2.Decimal.DESCRIPTOR:
+        return {"value": str(value)}
+    if isinstance(value, list):
+        return [_wrapped(kind, item) if isinstance(item, dict) else item for item in value]
+    if isinstance(value, dict):
+        types = {field.name: field.message_type for field in kind.fields}
+        return {name: _wrapped(types.get(name), item) for name, item in value.items()}
+    return value
 
 
 def _plain(value: Any) -> Any:

@@ -1,10 +1,7 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 from pathlib import Path
-from typing import Annotated
 
-from pydantic import BeforeValidator, Field, IPvAnyNetwork
-from pydantic_settings import NoDecode
 from redis.asyncio import Redis
 
 from sayso_agent.conversations.api import Conversations
@@ -20,20 +17,16 @@ from sayso_core import rpc, service
 from sayso_core.db import Database
 from sayso_core.due import DueWork
 from sayso_core.grants import Verifier
-from sayso_core.outbound import OutboundPolicy
+from sayso_core.outbound import OutboundSettings
 from sayso_core.vault import Vault
 
 
-class Deployment(service.Deployment):
+class Deployment(service.Deployment, OutboundSettings):
     database_url: str
     redis_url: str
     vault_key: str
     tools_address: str
     gateway_address: str
-    hosted: bool = False
-    outbound_allow: Annotated[
-        list[IPvAnyNetwork], NoDecode, BeforeValidator(lambda text: text.replace(",", " ").split() if text else [])
-    ] = Field(default_factory=list)
 
 
 @asynccontextmanager
@@ -42,7 +35,7 @@ async def agent_service(deployment: Deployment) -> AsyncIterator[None]:
     with closing(Database(deployment.database_url, fsync=False)) as db:
         await db.migrate(Path(__file__).with_name("migrations"))
         async with (
-            OutboundPolicy(deployment.hosted, deployment.outbound_allow).session() as session,
+            deployment.outbound_session() as session,
             Redis.from_url(deployment.redis_url, socket_connect_timeout=1, socket_timeout=1) as redis,
         ):
             client, due, broadcaster = ModelClient(session), DueWork(db, "run"), Broadcaster(redis)

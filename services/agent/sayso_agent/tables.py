@@ -68,6 +68,17 @@ run_events = sa.Table(
     sa.Column("events", sa.LargeBinary, nullable=False),  # AG-UI events with consecutive ids, one a line.
 )
 
+notices = sa.Table(
+    "notices",
+    metadata,
+    sa.Column("conversation_key", sa.ForeignKey("conversations.key", ondelete="CASCADE"), primary_key=True),
+    sa.Column("card_id", sa.Text, primary_key=True),
+    sa.Column("at", Moment, primary_key=True),
+    sa.Column("workspace_id", sa.Text, nullable=False),
+    sa.Column("after_turn", sa.Integer, nullable=False),
+    sa.Column("text", sa.Text, nullable=False),
+)
+
 # One row for each model call, however it ended. It outlives its conversation.
 usage = sa.Table(
     "usage",

@@ -11,8 +11,10 @@ from sayso_core import rpc, service
 from sayso_core.db import Database
 from sayso_core.grants import Verifier
 from sayso_gateway.app import create_app
+from sayso_gateway.audit.checkpoints import keep_signing
 from sayso_gateway.auth.owner import seed_owner
 from sayso_gateway.auth.renewal import Grants
+from sayso_gateway.cards.notices import carry_notices
 from sayso_gateway.cards.waking import wake_later
 from sayso_gateway.deployment import Deployment
 from sayso_gateway.gateway import Gateway
@@ -46,7 +48,12 @@ async def gateway_service(deployment: Deployment) -> AsyncIterator[None]:
             )
             server = _Server(config)
             async with (
-                service.background(gateway.hub.work(), gateway.waking.work(partial(wake_later, gateway))),
+                service.background(
+                    gateway.hub.work(),
+                    gateway.waking.work(partial(wake_later, gateway)),
+                    carry_notices(gateway),
+                    keep_signing(gateway),
+                ),
                 rpc.serve(deployment.grpc_address, Verifier(deployment.grant_public_key), [Grants(gateway)]),
             ):
                 serving = asyncio.create_task(server.serve())

@@ -7,11 +7,12 @@ from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from sayso_gateway.audit import routes as audit
 from sayso_gateway.auth import sign_in, tokens
 from sayso_gateway.cards import routes as cards
 from sayso_gateway.gateway import Gateway
 from sayso_gateway.problems import handle_errors, respond
-from sayso_gateway.routes import accounts, conversations, health, models, tools
+from sayso_gateway.routes import accounts, controls, conversations, health, journal, models, tools
 from sayso_gateway.runs import routes as runs
 from sayso_gateway.web import web_app
 
@@ -40,7 +41,7 @@ def create_app(gateway: Gateway) -> ASGIApp:
     )
     app.state.gateway = gateway
     handle_errors(app)
-    for module in (runs, tools, cards, conversations, accounts, models, sign_in, tokens):
+    for module in (runs, tools, cards, conversations, accounts, controls, journal, audit, models, sign_in, tokens):
         app.include_router(module.router, prefix="/api")
     app.include_router(health.router)
     web = web_app(Path(__file__).with_name("static"))

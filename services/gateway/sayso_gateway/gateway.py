@@ -41,6 +41,7 @@ class Gateway:
     def __init__(self, deployment: Deployment, db: Database, redis: Redis) -> None:
         self.db = db
         self.https = deployment.public_url.startswith("https://")
+        self.public_key = deployment.grant_public_key
         self.signer = Signer(deployment.grant_private_key)
         self.hub = Hub(redis)
         self.waking = DueWork(db, "wake")

@@ -46,5 +46,16 @@ credentials = sa.Table(
     sa.Column("issuer", sa.Text, nullable=False),  # What made it: the install, a link, a password or a session.
     sa.Column("scopes", sa.JSON),  # Null means all that the role has.
     sa.Column("created_at", Moment, nullable=False),
+    sa.Column("confirmed_at", Moment, nullable=False),  # When its holder last proved who they are.
     sa.Column("expires_at", Moment),  # Set to the moment when it is spent or revoked.
+)
+
+checkpoints = sa.Table(
+    "checkpoints",
+    metadata,
+    sa.Column("workspace_id", sa.Text, primary_key=True),
+    sa.Column("seq", sa.BigInteger, nullable=False),
+    sa.Column("hash", sa.Text, nullable=False),
+    sa.Column("token", sa.Text, nullable=False),
+    sa.Column("signed_at", Moment, nullable=False),
 )

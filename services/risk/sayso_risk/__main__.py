@@ -3,35 +3,44 @@ from contextlib import asynccontextmanager, closing
 from functools import partial
 from pathlib import Path
 
+from pydantic import Field
+
 from sayso_core import rpc, service
 from sayso_core.db import Database
-from sayso_core.due import DueWork
 from sayso_core.grants import Verifier
+from sayso_core.outbound import OutboundSettings
+from sayso_core.vault import Vault
 from sayso_risk.accounts.api import Accounts
 from sayso_risk.app import Risk
 from sayso_risk.audit.api import Audit
 from sayso_risk.controls.api import Controls
+from sayso_risk.journal.api import Journal
+from sayso_risk.mandates.api import Mandates
 from sayso_risk.market.api import Market
 from sayso_risk.orders.reconcile import reconcile
-from sayso_risk.tickets.api import Tickets
+from sayso_risk.tickets.api import Notices, Tickets
 from sayso_risk.venues import Venues
 
 
-class Deployment(service.Deployment):
+class Deployment(service.Deployment, OutboundSettings):
     database_url: str
+    vault_key: str
+    # The services that may report to the audit trail: a JSON object from name to the SHA-256 of its key.
+    reporters: dict[str, str] = Field(default_factory=dict)
 
 
 @asynccontextmanager
 async def risk_service(deployment: Deployment) -> AsyncIterator[None]:
     with closing(Database(deployment.database_url)) as db:
         await db.migrate(Path(__file__).with_name("migrations"))
-        risk = Risk(db, Verifier(deployment.grant_public_key), Venues(db), DueWork(db, "reconcile"))
-        apis = [api(risk) for api in (Market, Accounts, Tickets, Controls, Audit)]
-        async with (
-            service.background(risk.reconciling.work(partial(reconcile, risk))),
-            rpc.serve(deployment.grpc_address, risk.verifier, apis),
-        ):
-            yield
+        async with deployment.outbound_session() as session:
+            risk = Risk(db, Verifier(deployment.grant_public_key), Venues(db, Vault(deployment.vault_key), session))
+            apis = [api(risk) for api in (Market, Accounts, Tickets, Mandates, Notices, Controls, Journal)]
+            async with (
+                service.background(risk.reconciling.work(partial(reconcile, risk))),
+                rpc.serve(deployment.grpc_address, risk.verifier, [*apis, Audit(risk, deployment.reporters)]),
+            ):
+                yield
 
 
 if __name__ == "__main__":

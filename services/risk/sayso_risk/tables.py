@@ -1,16 +1,28 @@
+"""Risk's tables. A `JSON` column of settings holds only what a person has set."""
+
 import sqlalchemy as sa
 
 from sayso_core.db import Exact, Moment
 
 metadata = sa.MetaData()
 
+
+def _of_account() -> list[sa.Column[str]]:
+    return [
+        sa.Column("workspace_id", sa.Text, nullable=False),
+        sa.Column("account_id", sa.ForeignKey("accounts.id"), nullable=False),
+    ]
+
+
 workspaces = sa.Table(
     "workspaces",
     metadata,
     sa.Column("workspace_id", sa.Text, primary_key=True),
-    sa.Column("switches", sa.JSON, nullable=False),  # Only those that a person has set.
+    sa.Column("switches", sa.JSON, nullable=False),
+    sa.Column("ceilings", sa.JSON, nullable=False),
     sa.Column("audit_seq", sa.BigInteger, nullable=False),
     sa.Column("audit_hash", sa.Text, nullable=False),
+    sa.Column("audit_at", Moment, index=True),
 )
 
 accounts = sa.Table(
@@ -21,7 +33,11 @@ accounts = sa.Table(
     sa.Column("user_id", sa.Text, nullable=False),
     sa.Column("name", sa.Text, nullable=False),
     sa.Column("mode", sa.Text, nullable=False),
-    sa.Column("limits", sa.JSON, nullable=False),  # Only those that a person has set.
+    sa.Column("venue", sa.Text, nullable=False),
+    sa.Column("sealed_credentials", sa.Text),
+    sa.Column("data_account_id", sa.ForeignKey("accounts.id")),
+    sa.Column("limits", sa.JSON, nullable=False),
+    sa.Column("settled_to", sa.BigInteger, nullable=False),  # The last of the venue's settlements in the journal.
     sa.Column("created_at", Moment, nullable=False),
     sa.Index("ix_accounts_user", "workspace_id", "user_id"),
 )
@@ -30,40 +46,78 @@ tickets = sa.Table(
     "tickets",
     metadata,
     sa.Column("id", sa.Text, primary_key=True),
-    sa.Column("workspace_id", sa.Text, nullable=False),
+    *_of_account(),
     sa.Column("user_id", sa.Text, nullable=False),
-    sa.Column("account_id", sa.ForeignKey("accounts.id"), nullable=False),
-    sa.Column("run_id", sa.Text),
+    sa.Column("run_id", sa.Text, nullable=False),
     sa.Column("call_id", sa.Text),
-    sa.Column("signed", sa.Text, nullable=False),  # Never changes.
+    sa.Column("request", sa.LargeBinary, nullable=False),  # The proposal, kept so that it can be priced again.
+    sa.Column("signed", sa.Text, nullable=False),  # The database refuses to change it.
     sa.Column("state", sa.Text, nullable=False),
-    sa.Column("checks", sa.JSON, nullable=False),
-    sa.Column("answer", sa.Text),
+    sa.Column("progress", sa.Text, nullable=False),  # JSON.
     sa.Column("traceparent", sa.Text, nullable=False),
     sa.Column("deadline", Moment, nullable=False),
+    sa.Column("counted_at", Moment),  # When it was sent, if it added risk.
     sa.Index("ix_tickets_call", "workspace_id", "user_id", "run_id", "call_id", unique=True),
     sa.Index("ix_tickets_state", "account_id", "state", "deadline"),
+    sa.Index("ix_tickets_counted", "account_id", "counted_at"),
 )
 
 orders = sa.Table(
     "orders",
     metadata,
     sa.Column("id", sa.Text, primary_key=True),  # Also the client id that the venue is given.
-    sa.Column("workspace_id", sa.Text, nullable=False),
-    sa.Column("account_id", sa.ForeignKey("accounts.id"), nullable=False),
-    sa.Column("ticket_id", sa.ForeignKey("tickets.id"), nullable=False),
-    sa.Column("terms", sa.JSON, nullable=False),
-    sa.Column("price", Exact),  # As expected when it was sent.
+    *_of_account(),
     sa.Column("status", sa.Text, nullable=False),
-    sa.Column("filled_quantity", Exact, nullable=False),
-    sa.Column("average_price", Exact),
-    sa.Column("fees", Exact, nullable=False),
-    sa.Column("reason", sa.Text, nullable=False),
     sa.Column("created_at", Moment, nullable=False),
     sa.Column("changed_seq", sa.BigInteger, nullable=False),  # The audit row of its last change.
+    sa.Column("record", sa.Text, nullable=False),  # JSON: the whole order. The columns above only find it.
     sa.Index("ix_orders_status", "account_id", "status"),
     sa.Index("ix_orders_created", "account_id", "created_at"),
     sa.Index("ix_orders_changed", "account_id", "changed_seq"),
+)
+
+mandates = sa.Table(
+    "mandates",
+    metadata,
+    sa.Column("id", sa.ForeignKey("tickets.id"), primary_key=True),
+    *_of_account(),
+    sa.Column("record", sa.Text, nullable=False),  # JSON.
+    sa.Index("ix_mandates_account", "account_id"),
+)
+
+fills = sa.Table(
+    "fills",
+    metadata,
+    *_of_account(),
+    sa.Column("number", sa.BigInteger, nullable=False),
+    sa.Column("at", Moment, nullable=False),
+    sa.Column("symbol", sa.Text, nullable=False),
+    sa.Column("exchange", sa.Text, nullable=False),
+    sa.Column("currency", sa.Text, nullable=False),
+    sa.Column("side", sa.Text, nullable=False),
+    sa.Column("quantity", Exact, nullable=False),
+    sa.Column("price", Exact, nullable=False),
+    sa.Column("fees", Exact, nullable=False),
+    sa.Column("cause", sa.Text, nullable=False),
+    sa.PrimaryKeyConstraint("account_id", "number"),
+)
+
+trades = sa.Table(
+    "trades",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    *_of_account(),
+    sa.Column("number", sa.BigInteger, nullable=False),  # Of the fill that opened it.
+    sa.Column("open_key", sa.Text),  # exchange:symbol while it is open.
+    sa.Column("expiry", Moment),  # Of its contract, while it is open.
+    sa.Column("currency", sa.Text, nullable=False),
+    sa.Column("closed_number", sa.BigInteger),  # Of the fill that closed it.
+    sa.Column("record", sa.Text, nullable=False),  # JSON.
+    sa.Column("note", sa.Text, nullable=False),
+    sa.Index("ix_trades_number", "account_id", "number", unique=True),
+    sa.Index("ix_trades_open", "account_id", "open_key", unique=True),
+    sa.Index("ix_trades_expiry", "account_id", "expiry"),
+    sa.Index("ix_trades_closed", "account_id", "currency", "closed_number"),
 )
 
 audit = sa.Table(
@@ -72,10 +126,17 @@ audit = sa.Table(
     sa.Column("workspace_id", sa.Text, primary_key=True),
     sa.Column("seq", sa.BigInteger, primary_key=True),
     sa.Column("at", Moment, nullable=False),
+    sa.Column("writer", sa.Text, nullable=False),
     sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("action", sa.Text, nullable=False),
     sa.Column("user_id", sa.Text, nullable=False),
     sa.Column("origin", sa.Text, nullable=False),
     sa.Column("ticket_id", sa.Text, nullable=False),
+    sa.Column("attempt_seq", sa.BigInteger),
+    sa.Column("summary", sa.Text, nullable=False),
     sa.Column("detail", sa.Text, nullable=False),  # JSON, kept as the very text that was hashed.
     sa.Column("hash", sa.Text, nullable=False),
+    sa.Index("ix_audit_attempt", "workspace_id", "attempt_seq", unique=True),
+    sa.Index("ix_audit_ticket", "workspace_id", "ticket_id", "seq"),
+    sa.Index("ix_audit_action", "workspace_id", "action", "seq"),
 )

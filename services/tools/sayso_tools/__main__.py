@@ -17,6 +17,7 @@ from sayso_tools.toolkits import TOOLKITS
 class Deployment(service.Deployment):
     database_url: str
     risk_address: str
+    reporter_key: str  # Proves to risk who is reporting to the audit trail.
 
 
 @asynccontextmanager
@@ -24,7 +25,9 @@ async def tools_service(deployment: Deployment) -> AsyncIterator[None]:
     with closing(Database(deployment.database_url)) as db:
         await db.migrate(Path(__file__).with_name("migrations"))
         verifier, policy = Verifier(deployment.grant_public_key), Policy(db)
-        dispatcher = Dispatcher(db, RiskClient(deployment.risk_address), Registry(TOOLKITS), policy)
+        dispatcher = Dispatcher(
+            db, RiskClient(deployment.risk_address), Registry(TOOLKITS), policy, deployment.reporter_key
+        )
         apis = [Tools(dispatcher), Cards(db, dispatcher, verifier), policy]
         async with rpc.serve(deployment.grpc_address, verifier, apis):
             yield

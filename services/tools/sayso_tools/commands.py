@@ -1,9 +1,8 @@
 """Slash commands: words that a person typed, matched to a tool's parameters."""
 
 import re
-from functools import cache
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 
 from sayso_core.problem import Problem, explain
 from sayso_core.wire import dumps
@@ -23,7 +22,7 @@ class Slash:
         self._tool = tool
         self._command = command
         self._parameters = [word.strip("<>[]") for word in words]
-        self._adapter = cache(lambda name: TypeAdapter(tool.arguments.model_fields[name].rebuild_annotation()))
+        self._required = sum(word.startswith("<") for word in words)
         if unknown := set(self._parameters) - set(tool.arguments.model_fields):
             raise TypeError(f"{name} names parameters that {tool.name} lacks: {unknown}")
 
@@ -40,37 +39,24 @@ class Slash:
     def parse(self, words: list[str]) -> pb.ToolCall:
         words = [word.removeprefix("@") for word in words if word.lower() not in _FILLERS]
         words = [word.replace(",", "") if _GROUPED.fullmatch(word) else word for word in words]
-        hint = f"Use {self._command.usage}, as in {self._command.example}."
-        if len(words) > MAX_WORDS or (words and not self._parameters):
-            raise Problem(422, "bad_command", f"Too many words. {hint}")
+        if not self._required <= len(words) <= (MAX_WORDS if self._parameters else 0):
+            raise self._misused("Something is missing." if len(words) < self._required else "That is too many words.")
         arguments = {**self._command.fixed, **self._assign(words)}
         try:
             self._tool.arguments.model_validate(arguments)
         except ValidationError as error:
-            raise Problem(422, "bad_command", f"{explain(error).detail} {hint}") from None
+            raise self._misused(explain(error).detail) from None
         return pb.ToolCall(name=self._tool.name, arguments=dumps(arguments).decode())
 
     def _assign(self, words: list[str]) -> dict[str, str]:
-        """One word each, but a word that does not fit its turn continues a name, as in "/chart hdfc bank 1h"."""
-        values: list[str] = []
-        for word in words:
-            turn = self._parameters[len(values) : len(values) + 1]
-            if values and not (turn and self._fits(turn[0], word)) and self._is_text(len(values) - 1, word):
-                values[-1] += f" {word}"
-            elif turn:
-                values.append(word)
-            else:
-                raise Problem(422, "bad_command", f"“{word[:40]}” is one word too many. Use {self._command.usage}.")
+        """The last required parameter takes a name of several words, as in "/buy 75 nifty 25000 ce 120"."""
+        if not self._parameters:
+            return {}
+        before, rest = words[: self._required - 1], words[self._required - 1 :]
+        # An optional parameter is a figure, an interval or a date, so it never starts with a letter.
+        optional = len(self._parameters) > self._required and len(rest) > 1 and not rest[-1][0].isalpha()
+        values = [*before, " ".join(rest[:-1]), rest[-1]] if optional else [*before, " ".join(rest)]
         return dict(zip(self._parameters, values, strict=False))
 
-    def _is_text(self, index: int, word: str) -> bool:
-        schema = self._tool.schema["properties"][self._parameters[index]]
-        last = index == len(self._parameters) - 1
-        return schema["type"] == "string" and "enum" not in schema and (last or word[:1].isalpha())
-
-    def _fits(self, parameter: str, word: str) -> bool:
-        try:
-            self._adapter(parameter).validate_python(word)
-        except ValidationError:
-            return False
-        return True
+    def _misused(self, why: str) -> Problem:
+        return Problem(422, "bad_command", f"{why} Use {self._command.usage}, as in {self._command.example}.")

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel, ValidationError
 
+from sayso_core.audited import audited
 from sayso_core.db import Database
 from sayso_core.grants import Grant, Scope
 from sayso_core.problem import explain, invalid
@@ -24,15 +25,26 @@ class Dispatcher:
     risk: RiskClient
     registry: Registry
     policy: Policy
+    reporter_key: str
 
     async def call(self, grant: Grant, call: pb.ToolCall, *, approved: bool = False) -> pb.ToolAnswer:
         tool = self.registry.tool(call.name)
+        if tool.effect is Effect.READ:
+            return await self._call(grant, tool, call, approved)
+        grant.require(Scope.PROPOSE)
+        detail = {"arguments": call.arguments[:4000], "run_id": grant.run_id}
+        async with audited(
+            self.risk, grant, f"tool:{tool.name}", f"Call {tool.name}", detail, self.reporter_key
+        ) as outcome:
+            answer = await self._call(grant, tool, call, approved)
+            outcome.summary, outcome.ticket_id = answer.text, answer.card_id
+        return answer
+
+    async def _call(self, grant: Grant, tool: Tool, call: pb.ToolCall, approved: bool) -> pb.ToolAnswer:
         decision = (await self.policy.decisions(grant))[tool.category]
         if decision is Decision.DENY:
             reason = f"Blocked: this workspace denies {tool.category} tools. An owner or admin can allow them."
             return pb.ToolAnswer(status="refused", code="denied", text=reason)
-        if tool.effect is Effect.WRITE:
-            grant.require(Scope.PROPOSE)
         arguments = _checked(tool, call.arguments)
         # A proposal becomes a ticket, which already waits for a person.
         if not (approved or tool.proposes) and (decision is Decision.ASK or tool.effect is Effect.WRITE):
@@ -53,9 +65,10 @@ def ticket_answer(ticket: Ticket) -> pb.ToolAnswer:
     if not ticket.HasField("answer"):
         text = f"Waiting for a person's approval: {ticket.summary}."
         return pb.ToolAnswer(status="waiting", text=text, card_id=ticket.id, expires_at=ticket.expires_at)
-    first, order = ticket.answer, ticket.order if ticket.HasField("order") else None
-    text = f"{ticket.outcome} Order id: {order.id}." if order else ticket.outcome
-    return pb.ToolAnswer(status=first.status, code=first.code, text=text, result=document(order))
+    lines = [f"The user revised the ticket to: {ticket.summary}."] * ticket.HasField("replaces") + [ticket.outcome]
+    if ids := [step.order_id for step in ticket.steps if step.HasField("order")]:
+        lines.append(f"Order {'ids' if ids[1:] else 'id'}: {', '.join(ids)}.")
+    return pb.ToolAnswer(status=ticket.answer.status, code=ticket.answer.code, text=" ".join(lines))
 
 
 def _checked(tool: Tool, arguments: str) -> BaseModel:

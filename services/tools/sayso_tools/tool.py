@@ -55,7 +55,7 @@ Function = Callable[..., Awaitable[Reply | Proposal]]
 F = TypeVar("F", bound=Function)
 
 
-class _Arguments(BaseModel):
+class Arguments(BaseModel):
     # An unknown argument is an error: ignoring a misspelt "price" would turn a limit order into a market order.
     model_config = ConfigDict(extra="forbid")
 
@@ -83,7 +83,7 @@ class Tool:
         self.effect = effect
         self.commands = commands
         self.proposes = hints["return"] is Proposal
-        self.arguments: type[BaseModel] = create_model(self.name, __base__=_Arguments, **fields)
+        self.arguments: type[BaseModel] = create_model(self.name, __base__=Arguments, **fields)
         self.schema = portable_schema(self.arguments)
 
 

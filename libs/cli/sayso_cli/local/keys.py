@@ -16,7 +16,9 @@ from sayso_cli.local.files import write_private
 @dataclass(frozen=True, repr=False)
 class Keys:
     grant_private_key: str
-    vault_key: str
+    vault_key: str  # The agent's, for model keys.
+    broker_vault_key: str
+    reporter_key: str
 
     @property
     def grant_public_key(self) -> str:
@@ -33,12 +35,18 @@ def load_keys(data_dir: Path, database_urls: dict[str, str]) -> Keys:
                 f"{path} is missing, but Sayso's databases exist, and new keys could not read them. "
                 "Restore that file from a backup, or start afresh with empty databases or another --data-dir."
             )
-        keys = Keys(Ed25519PrivateKey.generate().private_bytes_raw().hex(), Fernet.generate_key().decode())
+        keys = Keys(
+            grant_private_key=Ed25519PrivateKey.generate().private_bytes_raw().hex(),
+            vault_key=Fernet.generate_key().decode(),
+            broker_vault_key=Fernet.generate_key().decode(),
+            reporter_key=secrets.token_hex(32),
+        )
         write_private(path, json.dumps(asdict(keys), indent=2))
     try:
         keys = Keys(**json.loads(path.read_text()))
         Ed25519PrivateKey.from_private_bytes(bytes.fromhex(keys.grant_private_key))
         Fernet(keys.vault_key)
+        Fernet(keys.broker_vault_key)
     except (ValueError, TypeError):
         raise CommandError(f"{path} is damaged. Restore it from a backup.") from None
     return keys

@@ -1,5 +1,7 @@
 """The processes that make up a local Sayso, and what each is told. No process is given another's secrets."""
 
+import hashlib
+import json
 import os
 import secrets
 import shutil
@@ -84,7 +86,11 @@ def plan(
             "SAYSO_TOOLS_ADDRESS": address["tools"],
             "SAYSO_GATEWAY_ADDRESS": address["gateway"],
         },
-        "tools": {"SAYSO_RISK_ADDRESS": address["risk"]},
+        "tools": {"SAYSO_RISK_ADDRESS": address["risk"], "SAYSO_REPORTER_KEY": keys.reporter_key},
+        "risk": {
+            "SAYSO_VAULT_KEY": keys.broker_vault_key,
+            "SAYSO_REPORTERS": json.dumps({"tools": hashlib.sha256(keys.reporter_key.encode()).hexdigest()}),
+        },
     }
     for name, module in MODULES.items():
         env = inherited() | {"SAYSO_GRPC_ADDRESS": address[name], "SAYSO_GRANT_PUBLIC_KEY": keys.grant_public_key}

@@ -4,6 +4,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from sayso_agent.conversations import notices
 from sayso_agent.runs import store
 from sayso_agent.runs.journal import Journal
 from sayso_agent.runs.runner import Runner
@@ -42,7 +43,8 @@ class Conversations:
         rows = found[: request.limit][::-1]
         unsaved = {row.key: self._journal.unsaved(row.key) for row in rows}
         stored = await self._db.read(lambda connection: store.batches(connection, unsaved))
-        turns = [_turn(row, [*stored[row.key], *unsaved[row.key]]) for row in rows]
+        news = await self._db.read(lambda connection: notices.by_turn(connection, key, rows[0].number if rows else 0))
+        turns = [_turn(row, [*stored[row.key], *unsaved[row.key]], news[row.number]) for row in rows]
         return pb.Conversation(id=request.id, title=title, turns=turns, more=len(found) > request.limit)
 
     async def DeleteConversation(self, grant: Grant, request: pb.ConversationRequest) -> Empty:
@@ -62,7 +64,7 @@ def _title(connection: sa.Connection, key: str) -> str:
     return title
 
 
-def _turn(row: Row, batches: Iterable[pb.Events]) -> pb.Turn:
+def _turn(row: Row, batches: Iterable[pb.Events], news: list[pb.Notice]) -> pb.Turn:
     events: list[dict[str, Any]] = []
     last_id = 0
     for event_id, event in store.numbered(batches):
@@ -72,4 +74,4 @@ def _turn(row: Row, batches: Iterable[pb.Events]) -> pb.Turn:
         else:
             events.append(event)
     about = {"number": row.number, "question": row.question, "state": row.state, "created_at": row.created_at}
-    return pb.Turn(run_id=row.id, events=document(events), last_event_id=last_id, **about)
+    return pb.Turn(run_id=row.id, events=document(events), last_event_id=last_id, notices=news, **about)

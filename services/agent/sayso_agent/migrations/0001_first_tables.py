@@ -58,6 +58,17 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("workspace_id"),
     )
     op.create_table(
+        "notices",
+        sa.Column("conversation_key", sa.Text(), nullable=False),
+        sa.Column("card_id", sa.Text(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.Column("workspace_id", sa.Text(), nullable=False),
+        sa.Column("after_turn", sa.Integer(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["conversation_key"], ["conversations.key"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("conversation_key", "card_id", "at"),
+    )
+    op.create_table(
         "runs",
         sa.Column("key", sa.Text(), nullable=False),
         sa.Column("workspace_id", sa.Text(), nullable=False),

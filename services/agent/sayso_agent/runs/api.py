@@ -1,5 +1,6 @@
 import sqlalchemy as sa
 
+from sayso_agent.conversations import notices
 from sayso_agent.runs import store
 from sayso_agent.runs.journal import Journal
 from sayso_agent.runs.runner import Runner
@@ -57,6 +58,11 @@ class Runs:
 
         await self._db.write(wake)
         self._due.nudge()
+        return Empty()
+
+    async def AddNotice(self, grant: Grant, request: pb.NewNotice) -> Empty:
+        key = owned_key(grant, request.run_id)
+        await self._db.write(lambda c: notices.add(c, store.get(c, key), request.card_id, request.text))
         return Empty()
 
     async def StopRun(self, grant: Grant, request: pb.RunRequest) -> Empty:

@@ -46,8 +46,8 @@ async def make(toolbox: Toolbox, run: Run, call: Call) -> None:
 def take(run: Run, call: Call, answer: ToolAnswer) -> None:
     if answer.status == "waiting":
         if call.card_id is None:
-            call.card_id = answer.card_id
-            run.emit("CUSTOM", name="sayso.card", value={"toolCallId": call.id, "cardId": call.card_id})
+            run.emit("CUSTOM", name="sayso.card", value={"toolCallId": call.id, "cardId": answer.card_id})
+        call.card_id = answer.card_id  # A revised ticket has a new id.
         call.expires_at = answer.expires_at.seconds
         return
     call.result = answer.text

@@ -36,6 +36,7 @@ class Progress:
 
     thread_id: str
     messages: list[Message]
+    command: str = ""  # The slash command, if the question is one.
     calls: list[Call] = field(default_factory=list)  # Of the latest step, until all have results.
     steps: int = 0
     text_id: str | None = None  # The message that is being written.

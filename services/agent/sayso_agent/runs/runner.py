@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
+from sayso_agent.conversations import notices
 from sayso_agent.models import store as models
 from sayso_agent.runs import calls, store
 from sayso_agent.runs.journal import Journal
@@ -80,7 +81,9 @@ class Runner:
 
     async def _start(self, grant: Grant, thread_id: str, question: str) -> bool:
         key, conversation_key = owned_key(grant, grant.run_id), owned_key(grant, thread_id)
-        progress = Progress(thread_id, [{"role": "user", "content": question}])
+        progress = Progress(
+            thread_id, [{"role": "user", "content": question}], "" if grant.origin.is_model else question
+        )
 
         def create(connection: sa.Connection) -> tuple[Job, Setting | None] | None:
             number = store.count_turn(connection, grant, thread_id, question)
@@ -89,6 +92,8 @@ class Runner:
                 return None
             model = models.configured(connection, grant.workspace_id) if grant.origin.is_model else None
             history = store.history(connection, conversation_key, key) if number > 1 else []
+            if number > 1:
+                progress.messages[0]["content"] = notices.with_news(connection, conversation_key, number, question)
             store.add(connection, grant, number, question, progress)
             return self._due.seize(connection, grant.workspace_id, key), Setting(model, history) if model else None
 

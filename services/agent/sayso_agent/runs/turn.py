@@ -48,7 +48,7 @@ class Turns:
     async def _command(self, run: Run) -> RunState:
         if run.progress.steps == 0:
             run.progress.steps = 1
-            call = await self.toolbox.parse(run, run.progress.messages[0]["content"])
+            call = await self.toolbox.parse(run, run.progress.command)
             calls.open_calls(run, {"tool_calls": [{"function": {"name": call.name, "arguments": call.arguments}}]})
             await self._call_tools(run, reads=set())
         return RunState.WAITING if run.progress.calls else RunState.DONE

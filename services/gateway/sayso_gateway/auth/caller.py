@@ -2,17 +2,20 @@
 
 import hmac
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Annotated
 
 from fastapi import Depends, Request
 
-from sayso_core.db import Row
+from sayso_core.db import Row, now
 from sayso_core.grants import Grant, Origin, Role, Scope, missing_scope
 from sayso_core.problem import Problem
 from sayso_gateway.auth import credentials
 from sayso_gateway.auth.credentials import Kind
 from sayso_gateway.auth.roles import ROLE_SCOPES
 from sayso_gateway.gateway import Gateway
+
+FRESH = timedelta(minutes=10)
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +41,12 @@ class Caller:
         """For one call that needs these scopes."""
         self.require(*needed)
         return self.gateway.signer.grant(self, needed)
+
+    def risk_grant(self, needed: Scope) -> Grant:
+        """For a person's act at risk, and never sent elsewhere. After a fresh sign-in it may loosen."""
+        self.require(needed)
+        fresh = self.credential.kind == Kind.SESSION and now() - self.credential.confirmed_at < FRESH
+        return self.gateway.signer.grant(self, [needed, Scope.LOOSEN] if fresh else [needed])
 
     def work_grant(self, *needed: Scope, origin: Origin = Origin.HAND, run_id: str = "") -> Grant:
         """For tools and runs: it can read, and propose if the caller can."""

@@ -69,6 +69,7 @@ def add(
         "issuer": issuer,
         "scopes": scopes and sorted(scopes),
         "created_at": now(),
+        "confirmed_at": now(),
         "expires_at": now() + LIFETIMES[kind] if kind in LIFETIMES else None,
     }
     connection.execute(upsert(connection, credentials).on_conflict_do_nothing(), row)
@@ -78,6 +79,10 @@ def end(connection: sa.Connection, *which: sa.ColumnElement[bool]) -> int:
     # Dated well back, so that a caller whose clock reading is a moment old cannot end it a second time.
     ended = now() - timedelta(hours=1)
     return connection.execute(credentials.update().where(live(), *which).values(expires_at=ended)).rowcount
+
+
+def confirmed(credential_id: str) -> sa.Update:
+    return credentials.update().filter_by(id=credential_id).values(confirmed_at=now())
 
 
 def role_of(connection: sa.Connection, workspace_id: str, user_id: str) -> Role | None:

@@ -6,9 +6,10 @@ from sayso_core.db import new_id, now, upsert
 from sayso_core.grants import Role, Scope
 from sayso_gateway.auth import credentials
 from sayso_gateway.auth.credentials import Kind, c
+from sayso_gateway.auth.roles import ROLE_SCOPES
 from sayso_gateway.tables import members, users, workspaces
 
-TOKEN_SCOPES = set(Scope) - {Scope.APPROVE_LIVE}
+TOKEN_SCOPES = ROLE_SCOPES[Role.OWNER] - {Scope.APPROVE_LIVE}
 
 
 def seed_owner(connection: sa.Connection, token: str, sign_in_code: str) -> None:

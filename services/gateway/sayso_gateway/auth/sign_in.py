@@ -39,6 +39,10 @@ class Login(Body):
     password: str = Field(max_length=1024)
 
 
+class Confirmation(Body):
+    password: str = Field(max_length=1024)
+
+
 class PasswordChange(Body):
     current: str | None = Field(None, max_length=1024)
     new: NewPassword
@@ -78,6 +82,15 @@ async def log_in(gateway: Here, request: Request, body: Login) -> Response:
     return await _start_session(gateway, request, user, "password")
 
 
+@router.post("/confirm")
+async def confirm(who: Who, body: Confirmation) -> Response:
+    who.require_session()
+    db = who.gateway.db
+    await _require_password(await db.read(lambda connection: _user(connection, who.user_id)), body.password)
+    await db.execute(credentials.confirmed(who.credential.id))
+    return await _me(who)
+
+
 @router.post("/logout", status_code=204)
 async def log_out(who: Who, request: Request, response: Response) -> None:
     who.require_session()
@@ -95,8 +108,8 @@ async def change_password(who: Who, body: PasswordChange) -> None:
     who.require_session()
     db = who.gateway.db
     user = await db.read(lambda connection: _user(connection, who.user_id))
-    if not (_can_reset(who) or await matches(user.password_hash, body.current or "")):
-        raise Problem(403, "wrong_password", "That is not your current password. Try again.")
+    if not _can_reset(who):
+        await _require_password(user, body.current or "")
     password_hash = await hash_password(body.new)
 
     def change(connection: sa.Connection) -> None:
@@ -104,6 +117,11 @@ async def change_password(who: Who, body: PasswordChange) -> None:
         credentials.end(connection, c.user_id == user.id, c.kind == Kind.SESSION, c.id != who.credential.id)
 
     await db.write(change)
+
+
+async def _require_password(user: Row, password: str) -> None:
+    if not await matches(user.password_hash, password):
+        raise Problem(403, "wrong_password", "That is not your current password. Try again.")
 
 
 def _link_gone() -> Problem:

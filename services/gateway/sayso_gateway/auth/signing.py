@@ -2,18 +2,27 @@
 
 import time
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import jwt
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from sayso_core.grants import ALGORITHM, APPROVAL, GRANT, Grant, Member, Origin, Role, Scope
+from sayso_core.grants import ALGORITHM, APPROVAL, CHECKPOINT, GRANT, Grant, Member, Origin, Role, Scope
 
 CALL_SECONDS = 60
 RUN_SECONDS = 300
 RENEWABLE_SECONDS = 8 * 86_400  # A card can wait seven days.
 # Shorter than the gateway waits for risk, so that a stalled risk cannot act after the person was told of a failure.
 APPROVAL_SECONDS = 15
+
+
+@dataclass(frozen=True)
+class OnBehalf:
+    """For the gateway's own background work, which needs no more than a viewer's role."""
+
+    workspace_id: str = ""
+    user_id: str = ""
+    role: Role = Role.VIEWER
 
 
 class Signer:
@@ -36,6 +45,10 @@ class Signer:
         now = int(time.time())
         claims = {"aud": APPROVAL, "sub": who.user_id, "workspace": who.workspace_id, "card": card_id, "digest": digest}
         return jwt.encode(claims | {"live": live, "at": now, "exp": now + APPROVAL_SECONDS}, self._key, ALGORITHM)
+
+    def checkpoint(self, workspace_id: str, seq: int, hash: str) -> str:
+        claims = {"aud": CHECKPOINT, "workspace": workspace_id, "seq": seq, "hash": hash, "at": int(time.time())}
+        return jwt.encode(claims, self._key, ALGORITHM)
 
     def _sign(self, grant: Grant) -> Grant:
         claims = {

@@ -8,6 +8,7 @@ from pydantic import Field, StringConstraints
 
 from sayso_core.grants import Scope
 from sayso_core.problem import not_found
+from sayso_gateway.audit.witness import witnessed
 from sayso_gateway.auth import credentials
 from sayso_gateway.auth.caller import Caller, Who
 from sayso_gateway.auth.credentials import Kind, c
@@ -32,9 +33,10 @@ async def create_token(who: Who, body: NewToken) -> Response:
     who.require_session()
     who.require(*body.scopes)
     secret, owner = credentials.new_secret(), (who.workspace_id, who.user_id)
-    await who.gateway.db.write(
-        lambda db: credentials.add(db, Kind.TOKEN, secret, *owner, "session", body.name, body.scopes)
-    )
+    async with witnessed(who, Scope.READ, "create_token", f"Create the token {body.name}", scopes=sorted(body.scopes)):
+        await who.gateway.db.write(
+            lambda db: credentials.add(db, Kind.TOKEN, secret, *owner, "session", body.name, body.scopes)
+        )
     (token,) = await _tokens(who, c.secret_hash == credentials.hashed(secret))
     return Json(token | {"token": secret})
 

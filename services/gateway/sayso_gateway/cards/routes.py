@@ -1,9 +1,7 @@
 """Cards. A ticket is read from risk and settled at risk, so what is shown is what is signed is what is sent."""
 
-from typing import Self
-
 from fastapi import APIRouter, Response
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from sayso_core.grants import Scope
 from sayso_core.money import Amount
@@ -11,13 +9,13 @@ from sayso_core.problem import Problem
 from sayso_core.risk_client import nothing_sent
 from sayso_core.rpc import EMPTY
 from sayso_core.telemetry import span
-from sayso_core.wire import build
+from sayso_core.wire import build, parse
 from sayso_gateway.auth.caller import Caller, Who
 from sayso_gateway.auth.signing import APPROVAL_SECONDS
 from sayso_gateway.cards import shapes
 from sayso_gateway.cards.shapes import AnyCard
 from sayso_gateway.cards.waking import then_wake
-from sayso_gateway.http import Body, Id, Json
+from sayso_gateway.http import Body, Fields, Id, Json
 from sayso_proto import tickets_pb2, tools_pb2
 
 router = APIRouter(tags=["Cards"])
@@ -33,38 +31,23 @@ class Approve(Body):
     digest: str = Field(max_length=128)
 
 
-class PlaceOrder(Body):
-    symbol: str = Field(max_length=100)
-    exchange: Id | None = None
-    side: Id
-    quantity: Amount
-    order_type: Id | None = None
+class Revision(Body):
+    quantity: Amount | None = None
     limit_price: Amount | None = None
     stop_price: Amount | None = None
-    time_in_force: Id | None = None
-
-
-class CancelOrder(Body):
-    order_id: Id
-
-
-class Proposal(Body):
-    account_id: Id | None = None
-    place: PlaceOrder | None = None
-    cancel: CancelOrder | None = None
-
-    @model_validator(mode="after")
-    def _one_action(self) -> Self:
-        if (self.place is None) == (self.cancel is None):
-            raise ValueError("Give either place or cancel")
-        return self
 
 
 @router.post("/tickets")
-async def propose_by_hand(who: Who, body: Proposal) -> Response:
+async def propose_by_hand(who: Who, body: Fields) -> Response:
     with span("POST /api/tickets"):
-        ticket = await who.gateway.risk.propose(build(tickets_pb2.Proposal, body), who.grant(Scope.PROPOSE))
+        ticket = await who.gateway.risk.propose(parse(tickets_pb2.Proposal, body, call_id=""), who.grant(Scope.PROPOSE))
     return Json(shapes.answer(ticket))
+
+
+@router.post("/cards/{card_id}/revise")
+async def revise_ticket(who: Who, card_id: Id, body: Revision | None = None) -> Response:
+    risk, request = who.gateway.risk, build(tickets_pb2.Revision, body, ticket_id=card_id)
+    return Json(shapes.answer(await risk.call(risk.tickets.ReviseTicket, request, who.grant(Scope.APPROVE))))
 
 
 @router.get("/cards")
@@ -130,7 +113,7 @@ async def _approve(who: Caller, card_id: str, approval: str) -> AnyCard:
         return await tools.call(tools.cards.ApproveCard, allowed, who.work_grant(), SETTLE_SECONDS)
     request = tickets_pb2.TicketApproval(ticket_id=card_id, approval=approval)
     try:
-        return await risk.call(risk.tickets.ApproveTicket, request, who.grant(Scope.APPROVE), SETTLE_SECONDS)
+        return await risk.call(risk.tickets.ApproveTicket, request, who.risk_grant(Scope.APPROVE), SETTLE_SECONDS)
     except Problem as problem:
         raise (Problem(503, "outcome_unknown", NO_ANSWER) if problem.status >= 500 else problem) from None
 

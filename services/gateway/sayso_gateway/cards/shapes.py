@@ -8,7 +8,7 @@ from sayso_proto.tools_pb2 import Card, ToolAnswer
 
 AnyCard = Ticket | Card
 
-_INTERNAL = ("answer", "run_id", "traceparent")
+_INTERNAL = ("answer", "run_id", "awaited", "traceparent")
 
 
 def card(some: AnyCard) -> dict[str, Any]:
@@ -28,6 +28,9 @@ def answer(some: AnyCard) -> dict[str, Any]:
         return {"status": "waiting", "card": card(some)}
     if isinstance(some, Card):
         return tool_answer(some.answer) | {"card": card(some)}
-    first = ToolAnswer(status=some.answer.status, code=some.answer.code, text=some.answer.text)
-    result = {"result": some.answer.order} if first.status == "done" else {}
-    return tool_answer(first) | result | {"card": card(some)}
+    first = some.answer
+    said = tool_answer(ToolAnswer(status=first.status, code=first.code, text=first.text))
+    if first.status == "done":
+        orders = [plain(order) for order in first.orders]
+        said["result"] = (orders[0] if orders else {}) | {"orders": orders, "complete": not first.code}
+    return said | {"card": card(some)}

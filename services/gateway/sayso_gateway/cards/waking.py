@@ -2,23 +2,16 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
 from datetime import datetime
 
 from sayso_core.db import now
 from sayso_core.due import RETRY, Job
-from sayso_core.grants import Role, Scope
+from sayso_core.grants import Scope
 from sayso_core.problem import Problem
 from sayso_gateway.auth.caller import Caller
+from sayso_gateway.auth.signing import OnBehalf
 from sayso_gateway.gateway import Gateway
 from sayso_proto.conversations_pb2 import RunRequest
-
-
-@dataclass(frozen=True)
-class _RunOwner:
-    workspace_id: str
-    user_id: str
-    role: Role = Role.VIEWER  # A wake-up is only a hint, so it needs no more.
 
 
 @asynccontextmanager
@@ -34,7 +27,7 @@ async def then_wake(who: Caller, run_id: str) -> AsyncIterator[None]:
 
 async def wake_later(gateway: Gateway, job: Job) -> datetime | None:
     user_id, run_id = job.key.split()
-    grant = gateway.signer.grant(_RunOwner(job.workspace_id, user_id), [Scope.READ])
+    grant = gateway.signer.grant(OnBehalf(job.workspace_id, user_id), [Scope.READ])
     try:
         await gateway.agent.call(gateway.agent.runs.WakeRun, RunRequest(run_id=run_id), grant, deadline=1)
     except Problem:

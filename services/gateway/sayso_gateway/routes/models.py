@@ -4,6 +4,7 @@ from pydantic import Field, StrictBool
 from sayso_core.grants import Scope
 from sayso_core.rpc import EMPTY
 from sayso_core.wire import build
+from sayso_gateway.audit.witness import witnessed
 from sayso_gateway.auth.caller import Who
 from sayso_gateway.http import Body, Id, Json
 from sayso_proto import models_pb2 as pb
@@ -40,25 +41,30 @@ async def list_models(who: Who) -> Response:
 @router.post("/models")
 async def add_model(who: Who, body: NewModel) -> Response:
     agent = who.gateway.agent
-    return Json(await agent.call(agent.models.AddModel, build(pb.NewModel, body), who.grant(Scope.CONFIGURE)))
+    async with witnessed(who, Scope.CONFIGURE, "add_model", f"Register the model {body.model}"):
+        return Json(await agent.call(agent.models.AddModel, build(pb.NewModel, body), who.grant(Scope.CONFIGURE)))
 
 
 @router.post("/models/{model_id}/test")
 async def test_model(who: Who, model_id: Id) -> Response:
     agent, request = who.gateway.agent, pb.ModelRequest(id=model_id)
-    return Json(await agent.call(agent.models.TestModel, request, who.grant(Scope.CONFIGURE), TEST_SECONDS))
+    async with witnessed(who, Scope.CONFIGURE, "test_model", "Test a model", model=model_id):
+        return Json(await agent.call(agent.models.TestModel, request, who.grant(Scope.CONFIGURE), TEST_SECONDS))
 
 
 @router.patch("/models/{model_id}")
 async def update_model(who: Who, model_id: Id, body: ModelChange) -> Response:
     agent, request = who.gateway.agent, build(pb.ModelChange, body, id=model_id)
-    return Json(await agent.call(agent.models.UpdateModel, request, who.grant(Scope.CONFIGURE)))
+    changes = body.model_dump(exclude={"api_key"}, exclude_none=True) | {"new_key": body.api_key is not None}
+    async with witnessed(who, Scope.CONFIGURE, "change_model", "Change a model", model=model_id, **changes):
+        return Json(await agent.call(agent.models.UpdateModel, request, who.grant(Scope.CONFIGURE)))
 
 
 @router.delete("/models/{model_id}", status_code=204)
 async def delete_model(who: Who, model_id: Id) -> None:
     agent = who.gateway.agent
-    await agent.call(agent.models.DeleteModel, pb.ModelRequest(id=model_id), who.grant(Scope.CONFIGURE))
+    async with witnessed(who, Scope.CONFIGURE, "delete_model", "Remove a model", model=model_id):
+        await agent.call(agent.models.DeleteModel, pb.ModelRequest(id=model_id), who.grant(Scope.CONFIGURE))
 
 
 @router.get("/voice")

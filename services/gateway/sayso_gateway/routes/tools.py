@@ -6,6 +6,7 @@ from sayso_core.grants import Scope
 from sayso_core.problem import invalid
 from sayso_core.rpc import EMPTY
 from sayso_core.telemetry import span
+from sayso_gateway.audit.witness import witnessed
 from sayso_gateway.auth.caller import Who
 from sayso_gateway.cards import shapes
 from sayso_gateway.cards.routes import read_card
@@ -60,4 +61,7 @@ async def get_permissions(who: Who) -> Response:
 @router.patch("/permissions")
 async def update_permissions(who: Who, body: dict[Id, Id]) -> Response:
     tools, request = who.gateway.tools, pb.Permissions(decisions=body)
-    return Json(dict((await tools.call(tools.policy.UpdatePermissions, request, who.grant(Scope.CONFIGURE))).decisions))
+    async with witnessed(who, Scope.CONFIGURE, "change_permissions", "Change tool permissions", decisions=body):
+        return Json(
+            dict((await tools.call(tools.policy.UpdatePermissions, request, who.grant(Scope.CONFIGURE))).decisions)
+        )

@@ -1,61 +1,60 @@
 """A user's accounts."""
 
-import hashlib
-from dataclasses import dataclass
-from typing import Literal
+import dataclasses
+from typing import Any
 
 import sqlalchemy as sa
 
 from sayso_core.db import Database, Row, now, upsert
-from sayso_core.grants import Grant
+from sayso_core.grants import Grant, digest
 from sayso_core.problem import not_found
-from sayso_risk.controls.limits import Limits
+from sayso_risk.accounts.account import PAPER, Account
 from sayso_risk.tables import accounts
 
-Mode = Literal["paper", "live"]
+_FIELDS = [field.name for field in dataclasses.fields(Account) if field.name != "data"]
+_BY_ID = accounts.select().where(accounts.c.id == sa.bindparam("id"))
+_OWNED = (
+    accounts.select()
+    .filter_by(workspace_id=sa.bindparam("workspace_id"), user_id=sa.bindparam("user_id"))
+    .order_by(accounts.c.created_at)
+)
 
 
-@dataclass(frozen=True, slots=True)
-class Account:
-    id: str
-    workspace_id: str
-    name: str
-    mode: Mode
-    limits: Limits
-
-
-def _account(row: Row) -> Account:
-    return Account(row.id, row.workspace_id, row.name, row.mode, Limits.model_validate(row.limits))
+def _account(connection: sa.Connection, row: Row) -> Account:
+    data = by_id(connection, row.data_account_id) if row.data_account_id else None
+    return Account(**{name: getattr(row, name) for name in _FIELDS}, data=data)
 
 
 def by_id(connection: sa.Connection, account_id: str) -> Account:
-    """For an id that risk itself stored."""
-    return _account(connection.execute(accounts.select().where(accounts.c.id == account_id)).one())
+    """For an id that has already been checked."""
+    return _account(connection, connection.execute(_BY_ID, {"id": account_id}).one())
 
 
 async def owned(db: Database, grant: Grant) -> list[Account]:
     """Oldest first. Everyone has a paper account, opened at their first call."""
-    mine = (accounts.c.workspace_id == grant.workspace_id) & (accounts.c.user_id == grant.user_id)
-    query = accounts.select().where(mine).order_by(accounts.c.created_at)
-    if not (rows := await db.all(query)):
-        await db.write(lambda connection: _open_paper(connection, grant))
-        rows = await db.all(query)
-    return [_account(row) for row in rows]
+    owner = {"workspace_id": grant.workspace_id, "user_id": grant.user_id}
+    if found := await db.read(lambda c: [_account(c, row) for row in c.execute(_OWNED, owner).all()]):
+        return found
+    # The id is derived, so that two first calls open one account.
+    account_id = "acct_" + digest(f"{grant.workspace_id} {grant.user_id}")[:20]
+    await db.write(lambda connection: add(connection, grant, id=account_id, name="Practice", venue=PAPER))
+    return await owned(db, grant)
 
 
 async def find(db: Database, grant: Grant, account_id: str) -> Account:
-    """The user's account with this id or, given none, their first."""
+    """The user's account with this id or, given none, their first, which is always on paper."""
     for account in await owned(db, grant):
         if account_id in ("", account.id):
             return account
     raise not_found("account")
 
 
-def _open_paper(connection: sa.Connection, grant: Grant) -> None:
-    # The id is derived, so that two first calls open one account.
-    account_id = "acct_" + hashlib.sha256(f"{grant.workspace_id} {grant.user_id}".encode()).hexdigest()[:20]
-    owner = {"workspace_id": grant.workspace_id, "user_id": grant.user_id}
-    insert = upsert(connection, accounts).on_conflict_do_nothing()
+def add(connection: sa.Connection, grant: Grant, **columns: Any) -> None:
+    fixed = {"workspace_id": grant.workspace_id, "user_id": grant.user_id, "mode": "paper", "created_at": now()}
     connection.execute(
-        insert.values(id=account_id, name="Practice", mode="paper", limits={}, created_at=now(), **owner)
+        upsert(connection, accounts).on_conflict_do_nothing().values(limits={}, settled_to=0, **fixed, **columns)
     )
+
+
+def update(connection: sa.Connection, account_id: str, **columns: Any) -> None:
+    connection.execute(accounts.update().filter_by(id=account_id).values(columns))

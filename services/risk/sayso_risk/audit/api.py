@@ -1,56 +1,97 @@
-import orjson
-import sqlalchemy as sa
+from datetime import UTC
 
-from sayso_core.db import Row
-from sayso_core.grants import Grant
-from sayso_core.problem import Problem
+import sqlalchemy as sa
+from pydantic import BaseModel, Field, Json
+
+from sayso_core.audit_chain import CHAINED, Auditor, Broken
+from sayso_core.grants import Grant, Scope, digest
+from sayso_core.problem import Problem, not_found
 from sayso_core.wire import build
 from sayso_proto import audit_pb2 as pb
-from sayso_proto.common_pb2 import Empty, Json
+from sayso_proto import common_pb2
 from sayso_risk.app import Risk
-from sayso_risk.audit.book import chain_hash
+from sayso_risk.audit.book import Book, peek
 from sayso_risk.tables import audit, workspaces
-from sayso_risk.tickets.ticket import digest
+
+c, _results = audit.c, audit.alias("results").c
+_UNANSWERED = (c.kind == "attempt") & ~sa.exists().where(
+    _results.workspace_id == c.workspace_id, _results.attempt_seq == c.seq
+)
+_COLUMNS = [c[name] for name in (*CHAINED, "hash")]
+
+
+class Report(BaseModel):
+    action: str = Field(pattern=r"^[\w.:-]{1,100}$")
+    ticket_id: str = Field(pattern=r"^\w{0,64}$")
+    detail: Json[dict[str, object]]
 
 
 class Audit:
-    def __init__(self, risk: Risk) -> None:
+    def __init__(self, risk: Risk, reporters: dict[str, str]) -> None:
         self._risk = risk
+        self._db = risk.db
+        self._reporters = {key_hash: name for name, key_hash in reporters.items()}
 
     async def ListAudit(self, grant: Grant, request: pb.AuditRequest) -> pb.AuditRows:
         limit = min(max(request.limit, 1), 1000)
-        columns = [column for column in audit.c if column is not audit.c.workspace_id]
-        query = sa.select(*columns).where(audit.c.workspace_id == grant.workspace_id)
+        equal = {
+            name: value for name in ("kind", "action", "ticket_id", "user_id") if (value := getattr(request, name))
+        }
+        query = sa.select(*_COLUMNS, _UNANSWERED.label("unanswered")).select_from(audit)
+        query = query.filter_by(workspace_id=grant.workspace_id, **equal).where(c.seq > request.after)
         if request.before:
-            query = query.where(audit.c.seq < request.before)
-        found = await self._risk.db.all(query.order_by(audit.c.seq.desc()).limit(limit + 1))
-        rows = [build(pb.AuditRow, row._mapping, detail=Json(text=row.detail.encode())) for row in found[:limit]]
+            query = query.where(c.seq < request.before)
+        if request.unanswered:
+            query = query.where(_UNANSWERED)
+        if words := request.q.strip():
+            searched = (c.summary, c.action, c.ticket_id, c.detail)
+            query = query.where(sa.or_(*(column.icontains(words, autoescape=True) for column in searched)))
+        found = await self._db.all(query.order_by(c.seq if request.oldest_first else c.seq.desc()).limit(limit + 1))
+        rows = [
+            build(pb.AuditRow, row._mapping, detail=common_pb2.Json(text=row.detail.encode())) for row in found[:limit]
+        ]
         return pb.AuditRows(rows=rows, more=len(found) > limit)
 
-    async def VerifyAudit(self, grant: Grant, _: Empty) -> pb.AuditVerdict:
-        return await self._risk.db.read(lambda connection: self._verify(connection, grant.workspace_id))
+    async def VerifyAudit(self, grant: Grant, request: pb.VerifyRequest) -> pb.AuditVerdict:
+        checkpoint = (request.checkpoint.seq, request.checkpoint.hash)
+        start = checkpoint if request.from_checkpoint else (0, "")
+        auditor = Auditor(self._risk.verifier, grant.workspace_id, *start)
 
-    def _verify(self, connection: sa.Connection, workspace_id: str) -> pb.AuditVerdict:
-        end = connection.execute(workspaces.select().where(workspaces.c.workspace_id == workspace_id)).first()
-        last_seq, last_hash = (end.audit_seq, end.audit_hash) if end else (0, "")
-        query = audit.select().where(audit.c.workspace_id == workspace_id, audit.c.seq <= last_seq)
-        passed, previous = 0, ""
-        for row in connection.execute(query.order_by(audit.c.seq).execution_options(yield_per=1000)):
-            if row.seq != passed + 1:
-                break
-            if row.hash != chain_hash(previous, row._mapping):
-                return pb.AuditVerdict(rows=passed, problem=f"Row {row.seq} has been altered.")
-            if row.kind == "attempt" and not self._approved(row):
-                return pb.AuditVerdict(rows=passed, problem=f"Row {row.seq} lacks a valid approval.")
-            passed, previous = row.seq, row.hash
-        if previous != last_hash:
-            return pb.AuditVerdict(rows=passed, problem=f"Row {passed + 1} is missing.")
-        return pb.AuditVerdict(ok=True, rows=passed)
+        def verify(connection: sa.Connection) -> None:
+            end = peek(connection, grant.workspace_id)
+            for seq, expected in (checkpoint, (end.seq, end.hash)):
+                rows = sa.select(*_COLUMNS).where(
+                    c.workspace_id == grant.workspace_id, c.seq > auditor.seq, c.seq <= seq
+                )
+                for row in connection.execute(rows.order_by(c.seq).execution_options(yield_per=1000)).mappings():
+                    auditor.take(row)
+                auditor.reaches(seq, expected)
 
-    def _approved(self, row: Row) -> bool:
-        detail = orjson.loads(row.detail)
         try:
-            approval = self._risk.verifier.read_approval(detail["approval"])
-        except Problem:
-            return False
-        return (approval.card_id, approval.digest) == (row.ticket_id, digest(detail["signed"]))
+            await self._db.read(verify)
+        except Broken as broken:
+            return pb.AuditVerdict(head=pb.Head(seq=auditor.seq, hash=auditor.hash), problem=str(broken))
+        return pb.AuditVerdict(ok=True, head=pb.Head(seq=auditor.seq, hash=auditor.hash))
+
+    async def Record(self, grant: Grant, request: pb.NewRow) -> pb.Head:
+        writer = "gateway" if Scope.WITNESS in grant.scopes else self._reporters.get(digest(request.reporter_key))
+        if writer is None:
+            raise Problem(403, "unknown_writer", "Only the gateway, or a service with a reporter's key, can add a row.")
+        text = request.detail.text if len(request.detail.text) <= 20_000 else b'{"too_large": true}'
+        report, attempt = Report(action=request.action, ticket_id=request.ticket_id, detail=text), request.attempt_seq
+
+        def append(connection: sa.Connection) -> pb.Head:
+            book = Book(connection, grant.workspace_id, writer)
+            # A writer answers only its own attempts, so none can hide one of risk's that has no result.
+            own = {"workspace_id": grant.workspace_id, "seq": attempt, "writer": writer, "user_id": grant.user_id}
+            if attempt and not connection.scalar(sa.select(c.seq).filter_by(**own).where(_UNANSWERED)):
+                raise not_found("unanswered attempt")
+            kind, summary = "result" if attempt else "attempt", request.summary[:1000]
+            book.append(kind, report.action, grant, summary, report.ticket_id, attempt or None, report.detail)
+            return pb.Head(seq=book.seq, hash=book.hash)
+
+        return await self._db.write(append)
+
+    async def ListActiveWorkspaces(self, grant: Grant, request: pb.Since) -> pb.WorkspaceIds:
+        query = sa.select(workspaces.c.workspace_id).where(workspaces.c.audit_at >= request.moment.ToDatetime(UTC))
+        return pb.WorkspaceIds(ids=[row.workspace_id for row in await self._db.all(query)])

@@ -1,59 +1,134 @@
-import sqlalchemy as sa
+from typing import Any
 
-from sayso_core.grants import Grant
-from sayso_core.wire import build, given
+import orjson
+import sqlalchemy as sa
+from pydantic import TypeAdapter
+
+from sayso_core.grants import Grant, Role, Scope
+from sayso_core.problem import Problem
+from sayso_core.wire import build, document, given
 from sayso_proto import controls_pb2 as pb
 from sayso_proto.accounts_pb2 import AccountRequest
-from sayso_proto.common_pb2 import Empty
+from sayso_proto.common_pb2 import Empty, Json
 from sayso_risk.accounts import store
 from sayso_risk.app import Risk
-from sayso_risk.audit.book import Book
-from sayso_risk.controls.limits import Limits, Switches
-from sayso_risk.tables import accounts, workspaces
+from sayso_risk.audit.book import Book, act, peek
+from sayso_risk.controls import limits
+from sayso_risk.controls.limits import KillSwitch, Limits, Switches
+from sayso_risk.controls.usage import usage
+from sayso_risk.tables import workspaces
+
+_PATCH = TypeAdapter(dict[str, Any])
 
 
 class Controls:
     def __init__(self, risk: Risk) -> None:
+        self._risk = risk
         self._db = risk.db
 
     async def GetSwitches(self, grant: Grant, _: Empty) -> pb.Switches:
-        query = sa.select(workspaces.c.switches).where(workspaces.c.workspace_id == grant.workspace_id)
-        row = await self._db.first(query)
-        return build(pb.Switches, Switches(**row.switches) if row else Switches())
+        return build(pb.Switches, (await self._db.read(lambda c: peek(c, grant.workspace_id))).switches)
 
     async def UpdateSwitches(self, grant: Grant, request: pb.Switches) -> pb.Switches:
-        def update(connection: sa.Connection) -> Switches:
-            book = Book(connection, grant.workspace_id)
-            after = Switches(**book.switches.model_dump(exclude_unset=True) | given(request))
-            stored = after.model_dump(mode="json", exclude_unset=True)
-            mine = workspaces.c.workspace_id == grant.workspace_id
-            connection.execute(workspaces.update().where(mine).values(switches=stored))
-            book.record("switches_changed", grant, before=dict(book.switches), after=dict(after))
+        changes = Switches(**given(request)).model_dump(mode="json", exclude_unset=True)
+
+        def update(book: Book) -> Switches:
+            before, order = book.workspace.switches, list(KillSwitch)
+            stored = before.model_dump(mode="json", exclude_unset=True) | changes
+            after = Switches(**stored)
+            # Any trader may pull the kill switch; everything else is an admin's.
+            if changes.keys() != {"kill_switch"} or order.index(after.kill_switch) < order.index(before.kill_switch):
+                _require_admin(grant)
+            _store(book, switches=stored)
+            book.detail |= {"before": dict(before), "after": dict(after)}
             return after
 
-        return build(pb.Switches, await self._db.write(update))
+        return build(pb.Switches, await act(self._db, grant, "change_switches", _summary(changes), update))
 
-    async def GetLimits(self, grant: Grant, request: AccountRequest) -> pb.Limits:
-        return build(pb.Limits, (await store.find(self._db, grant, request.account_id)).limits)
+    async def GetLimits(self, grant: Grant, request: AccountRequest) -> Json:
+        account = await store.find(self._db, grant, request.account_id)
+        workspace = await self._db.read(lambda connection: peek(connection, grant.workspace_id))
+        return document(dict(limits.in_force(account.limits, workspace.ceilings)))
 
-    async def UpdateLimits(self, grant: Grant, request: pb.LimitsChange) -> pb.Limits:
-        mine = accounts.c.id == (await store.find(self._db, grant, request.account_id)).id
+    async def UpdateLimits(self, grant: Grant, request: pb.LimitsChange) -> Json:
+        account, changes = await store.find(self._db, grant, request.account_id), _patch(request.limits)
 
-        def update(connection: sa.Connection) -> Limits:
-            book = Book(connection, grant.workspace_id)
-            account_id, before = connection.execute(sa.select(accounts.c.id, accounts.c.limits).where(mine)).one()
-            stored = _merge(before, given(request.limits))
-            after = Limits.model_validate(stored)
-            connection.execute(accounts.update().where(mine).values(limits=stored))
-            book.record("limits_changed", grant, account=account_id, before=dict(Limits(**before)), after=dict(after))
+        def update(book: Book) -> Limits:
+            own, ceilings = store.by_id(book.connection, account.id).limits, book.workspace.ceilings
+            stored = _storable(limits.changed(own, changes))
+            _require_within(limits.typed(limits.changed({}, changes)), limits.typed(ceilings))
+            if limits.loosens(limits.in_force(stored, {}), limits.in_force(own, {})):
+                grant.require(Scope.LOOSEN)
+            store.update(book.connection, account.id, limits=stored)
+            before, after = limits.in_force(own, ceilings), limits.in_force(stored, ceilings)
+            book.detail |= {
+                "before": before.model_dump(include=set(changes)),
+                "after": after.model_dump(include=set(changes)),
+            }
             return after
 
-        return build(pb.Limits, await self._db.write(update))
+        summary = f"{_summary(changes)} on {account.name}"
+        return document(dict(await act(self._db, grant, "change_limits", summary, update, account=account.id)))
+
+    async def GetCeilings(self, grant: Grant, _: Empty) -> Json:
+        return document(limits.typed((await self._db.read(lambda c: peek(c, grant.workspace_id))).ceilings))
+
+    async def UpdateCeilings(self, grant: Grant, request: Json) -> Json:
+        changes = _patch(request)
+
+        def update(book: Book) -> dict[str, Any]:
+            _require_admin(grant)
+            stored = _storable(limits.changed(book.workspace.ceilings, changes))
+            before, after = limits.typed(book.workspace.ceilings), limits.typed(stored)
+            dropped = before.get("max_order_value", {}).keys() - after.get("max_order_value", {}).keys()
+            if dropped or limits.looser(after, before):
+                grant.require(Scope.LOOSEN)
+            _store(book, ceilings=stored)
+            book.detail |= {"before": before, "after": after}
+            return after
+
+        return document(await act(self._db, grant, "change_ceilings", f"{_summary(changes)} for the workspace", update))
+
+    async def GetUsage(self, grant: Grant, request: AccountRequest) -> pb.UsageList:
+        return build(pb.UsageList, usage=await usage(self._risk, await store.find(self._db, grant, request.account_id)))
 
 
-def _merge(stored: dict[str, object], changes: dict[str, object]) -> dict[str, object]:
-    merged = dict(stored)
-    for name, value in changes.items():
-        old = stored.get(name)
-        merged[name] = _merge(old if isinstance(old, dict) else {}, value) if isinstance(value, dict) else str(value)
-    return merged
+def _patch(text: Json) -> dict[str, Any]:
+    changes = _PATCH.validate_json(text.text)
+    # Checked before the audit row is written, with the names that are being removed.
+    limits.typed(limits.changed({}, changes) | {name: None for name in changes if name not in Limits.model_fields})
+    return changes
+
+
+def _storable(values: dict[str, Any]) -> dict[str, Any]:
+    return Limits.model_validate(values).model_dump(mode="json", exclude_unset=True)
+
+
+def _summary(changes: dict[str, Any]) -> str:
+    return "Set " + (
+        ", ".join(f"{name} to {orjson.dumps(value).decode()[:80]}" for name, value in changes.items()) or "nothing"
+    )
+
+
+def _store(book: Book, **columns: object) -> None:
+    book.connection.execute(sa.update(workspaces).filter_by(workspace_id=book.workspace_id).values(columns))
+
+
+def _require_admin(grant: Grant) -> None:
+    if grant.role not in (Role.OWNER, Role.ADMIN):
+        raise Problem(403, "forbidden", "Only an owner or an admin can change this. Ask one of them.")
+
+
+def _require_within(asked: dict[str, Any], ceilings: dict[str, Any]) -> None:
+    """Lists are simply combined with the ceiling's; a figure past its ceiling is an error."""
+    for name, value in asked.items():
+        most = ceilings.get(name)
+        if isinstance(value, dict) and most:
+            most = {key: most.get(key, amount) for key, amount in value.items()}
+        if most is not None and not isinstance(value, list) and limits.looser(asked, {name: most}):
+            shown = document(most).text.decode()
+            raise Problem(
+                403,
+                "above_ceiling",
+                f"{name} cannot be looser than the workspace's ceiling of {shown}. An admin can change that.",
+            )

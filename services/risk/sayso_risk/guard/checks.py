@@ -1,165 +1,362 @@
-"""The guard: pure checks, in order. Each returns why it refuses, or None."""
+"""The guard: pure checks, in order. Each yields its reasons to refuse, and the first reason is the one given."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal
+from enum import IntEnum
 
-from sayso_core.money import figure, money
+from sayso_core.money import ZERO, figure, money
 from sayso_risk.controls.limits import KillSwitch
 from sayso_risk.guard.facts import Facts
-from sayso_risk.orders.order import Status
-from sayso_risk.tickets.ticket import Check, TicketTerms
-from sayso_venues.types import Kind, OrderType
+from sayso_risk.guard.mandate import breaches
+from sayso_risk.orders.order import Order, Status
+from sayso_risk.tickets.ticket import BULK, FROM_POSITIONS, Check, Step
+from sayso_venues.types import Instrument, Kind, OrderType
 
-WHERE = "A person can change this under Settings → Trading."
+SETTINGS = "A person can change this under Settings → Trading."
+LIMITS = "A person can change this on the Risk page."
+AGAIN = "Re-price the ticket or ask again."
 
-Rule = Callable[[TicketTerms, Facts], str | None]
+Rule = Callable[[Facts], Iterator[str]]
+
+
+class Reach(IntEnum):
+    NEW_RISK = 1
+    EXITS_TOO = 2
+    CANCELS_TOO = 3
 
 
 @dataclass(frozen=True)
 class Entry:
     name: str
+    reach: Reach
     rule: Rule
-    exits: bool  # Whether it also applies to an order that only shrinks a position.
-    cancels: bool
 
 
 GUARD: list[Entry] = []
 
 
-def check(name: str, *, exits: bool = False, cancels: bool = False) -> Callable[[Rule], Rule]:
+def check(name: str, reach: Reach = Reach.NEW_RISK) -> Callable[[Rule], Rule]:
     def register(rule: Rule) -> Rule:
-        GUARD.append(Entry(name, rule, exits, cancels))
+        GUARD.append(Entry(name, reach, rule))
         return rule
 
     return register
 
 
-def judge(ticket: TicketTerms, facts: Facts) -> list[Check]:
-    """Run every check that applies. The first to fail is the reason for a refusal."""
-    verdicts = []
-    for entry in GUARD:
-        if entry.cancels if ticket.action == "cancel" else entry.exits or not facts.is_exit:
-            refusal = entry.rule(ticket, facts)
-            verdicts.append(Check(code=entry.rule.__name__, name=entry.name, passed=not refusal, detail=refusal or ""))
-    return verdicts
+def judge(facts: Facts) -> list[Check]:
+    needed = Reach.CANCELS_TOO if not facts.steps else Reach.EXITS_TOO if facts.is_exit else Reach.NEW_RISK
+    reasons = [(entry, next(entry.rule(facts), "")) for entry in GUARD if entry.reach >= needed]
+    return [Check(entry.rule.__name__, entry.name, not reason, reason) for entry, reason in reasons]
 
 
-@check("Trading switch", exits=True, cancels=True)
-def trading_switch(ticket: TicketTerms, facts: Facts) -> str | None:
-    if ticket.origin.is_model and not facts.switches.trading_enabled:
-        return f"The trading switch is off, so a model cannot propose orders. {WHERE}"
-    return None
+@check("Trading switch", Reach.CANCELS_TOO)
+def trading_switch(facts: Facts) -> Iterator[str]:
+    if facts.ticket.origin.is_model and not facts.account.switches.trading_enabled:
+        yield f"The trading switch is off, so a model cannot propose orders. {SETTINGS}"
 
 
-@check("Kill switch", exits=True)
-def kill_switch(ticket: TicketTerms, facts: Facts) -> str | None:
-    state = facts.switches.kill_switch
+@check("Kill switch", Reach.EXITS_TOO)
+def kill_switch(facts: Facts) -> Iterator[str]:
+    state = facts.account.switches.kill_switch
     if state is KillSwitch.HALTED:
-        return f"The kill switch has halted all orders; only cancels go through. {WHERE}"
+        yield f"The kill switch has halted all orders; only cancels go through. {LIMITS}"
     if state is KillSwitch.EXITS_ONLY and not facts.is_exit:
-        return f"The kill switch allows only orders that shrink a position. {WHERE}"
-    return None
+        yield f"The kill switch allows only orders that shrink a position. {LIMITS}"
 
 
-@check("Account mode", exits=True, cancels=True)
-def account_mode(ticket: TicketTerms, facts: Facts) -> str | None:
-    if ticket.account.mode != facts.account.mode:
-        return f"The account went from {ticket.account.mode} to {facts.account.mode} after this ticket. Ask again."
-    return None
+@check("Up to date", Reach.CANCELS_TOO)
+def up_to_date(facts: Facts) -> Iterator[str]:
+    ticket, account = facts.ticket, facts.account
+    if account.now >= ticket.expires_at:
+        yield f"The ticket has expired. {AGAIN}"
+    if ticket.account.mode != account.mode:
+        yield f"The account went from {ticket.account.mode} to {account.mode} after this ticket was made. {AGAIN}"
+    for step in facts.steps:
+        order = facts.orders.get(step.order_id)
+        if step.action == "modify" and not (
+            order
+            and order.is_working
+            and order.terms == step.before
+            and not order.pending
+            and order.filled_quantity < step.terms.quantity
+        ):
+            yield f"The order has filled or changed since this ticket was made. {AGAIN}"
+    if ticket.action not in FROM_POSITIONS:
+        return
+    if account.snapshot.holdings is None:
+        yield "The positions could not be read, so the orders that depend on them were not sent. Try again."
+    sides = {(step.terms.instrument.key, step.terms.side) for step in facts.steps}
+    for change in ticket.positions:
+        if (now := account.positions.get(change.instrument.key, ZERO)) != change.before:
+            yield (
+                f"The position in {change.instrument.symbol} has gone from {figure(change.before)} to {figure(now)}."
+                f" {AGAIN}"
+            )
+    for order in account.orders:
+        new = order.created_at > ticket.created_at and (order.remaining or order.filled_quantity)
+        if new and (order.terms.instrument.key, order.terms.side) in sides and not order.is_dormant:
+            yield f"Another order in {order.terms.instrument.symbol} was sent after this ticket was made. {AGAIN}"
+    if ticket.action != "smart" and any(facts.openings):
+        yield f"Other orders are already closing this position. {AGAIN}"
 
 
-@check("Instrument", exits=True)
-def instrument(ticket: TicketTerms, facts: Facts) -> str | None:
-    terms, spec = facts.terms, facts.terms.instrument
-    if not spec.tradable:
-        return f"{spec.symbol} ({spec.name}) is quoted but cannot be traded."
-    if terms.quantity % spec.lot:
-        return f"{spec.symbol} trades in multiples of {figure(spec.lot)}, and {figure(terms.quantity)} is not one."
-    for price in (terms.limit_price, terms.stop_price):
-        if price and (over := price % spec.tick):
-            nearest = " or ".join(figure(each) for each in (price - over, price - over + spec.tick) if each)
-            return f"{spec.symbol} is priced in steps of {figure(spec.tick)}. Use {nearest}, not {figure(price)}."
-    return None
+@check("Bulk switch", Reach.CANCELS_TOO)
+def bulk_switch(facts: Facts) -> Iterator[str]:
+    if facts.ticket.action in BULK and not facts.account.switches.bulk_enabled:
+        yield f"Cancel all and close all are switched off. {SETTINGS} Single cancels and closes still work."
 
 
-@check("Duplicate", exits=True)
-def duplicate(ticket: TicketTerms, facts: Facts) -> str | None:
+@check("Mandate", Reach.CANCELS_TOO)
+def mandate(facts: Facts) -> Iterator[str]:
+    yield from breaches(facts)
+
+
+@check("Instrument", Reach.EXITS_TOO)
+def instrument(facts: Facts) -> Iterator[str]:
+    for step in facts.steps:
+        terms, spec = step.terms, step.terms.instrument
+        if not spec.tradable:
+            yield f"{spec.symbol} ({spec.name}) is quoted but cannot be traded."
+        if spec.expiry and spec.expiry <= facts.account.now:
+            yield f"{spec.symbol} has expired. Choose a later contract."
+        if terms.quantity % spec.lot:
+            yield f"{spec.symbol} trades in multiples of {figure(spec.lot)}, and {figure(terms.quantity)} is not one."
+        if spec.min_quantity and terms.quantity < spec.min_quantity:
+            yield (
+                f"The smallest order in {spec.symbol} is {figure(spec.min_quantity)}, and this is"
+                f" {figure(terms.quantity)}."
+            )
+        if spec.freeze_quantity and terms.quantity > spec.freeze_quantity:
+            yield (
+                f"The exchange takes at most {figure(spec.freeze_quantity)} {spec.symbol} in one order. Place the"
+                " rest as a new one."
+            )
+        for price in (terms.limit_price, terms.stop_price, terms.trail):
+            if price and (over := price % spec.tick):
+                nearest = " or ".join(figure(each) for each in (price - over, price - over + spec.tick) if each)
+                yield f"{spec.symbol} is priced in steps of {figure(spec.tick)}. Use {nearest}, not {figure(price)}."
+
+
+@check("Duplicate", Reach.EXITS_TOO)
+def duplicate(facts: Facts) -> Iterator[str]:
     seconds = facts.account.limits.duplicate_window_seconds
-    since = facts.now - timedelta(seconds=seconds)
-    for order in facts.orders:
-        if order.terms == facts.terms and order.created_at > since and order.status is not Status.REJECTED:
-            return f"The same order was sent less than {seconds} seconds ago. If you mean it, wait and ask again."
-    return None
+    since = facts.account.now - timedelta(seconds=seconds)
+    placing = {step.terms for step in facts.steps if step.action == "place" and not step.is_bracket_exit}
+    for order in facts.account.orders:
+        if (
+            order.terms in placing
+            and order.created_at > since
+            and order.status not in (Status.REJECTED, Status.NOT_SENT)
+        ):
+            yield (
+                f"The same order was sent less than {seconds} seconds ago. If you mean it, wait and ask again. {LIMITS}"
+            )
 
 
-@check("Price band", exits=True)
-def price_band(ticket: TicketTerms, facts: Facts) -> str | None:
-    terms, quote = facts.terms, facts.quote
-    if quote is None:
-        return None  # A dead feed must not trap anyone in a position; new risk is refused by the next check.
-    percent = facts.account.limits.price_band_percent
+@check("Stop and target", Reach.EXITS_TOO)
+def stop_and_target(facts: Facts) -> Iterator[str]:
+    for step in facts.steps:
+        terms, base = step.terms, _reference(facts, step)
+        if base and terms.stop_price and terms.side.sign * (terms.stop_price - base) <= 0:
+            yield (
+                f"A {terms.side} stop at {figure(terms.stop_price)} would trigger at once from {figure(base)}. Move"
+                " it, or use a market order."
+            )
+        if base and terms.limit_price and step.is_bracket_exit and terms.side.sign * (terms.limit_price - base) >= 0:
+            yield (
+                f"A {terms.side} target of {figure(terms.limit_price)} would trade at once from {figure(base)}. Move"
+                " it."
+            )
+        if base and terms.trail and terms.trail >= base:
+            yield f"A trail of {figure(terms.trail)} is not less than the price of {figure(base)}. Make it smaller."
+    entries = {step.group for step in facts.steps if step.role == "entry"}
+    for each, opening in zip(facts.own, facts.openings, strict=True):
+        if each.group in entries and opening < each.quantity:  # Its exits would open a position, unguarded.
+            yield "A bracket must open or add to a position. To protect one that you hold, use an OCO order."
 
-    def beyond(gap: Decimal, base: Decimal) -> bool:
-        return gap > max(base * percent / 100, 5 * terms.instrument.tick)
 
-    if terms.stop_price and terms.side.sign * (terms.stop_price - quote.last) <= 0:
-        return (
-            f"A {terms.side} stop at {figure(terms.stop_price)} would trigger at once, with the market at"
-            f" {figure(quote.last)}. Move it, or use a market order."
-        )
-    base, name = (terms.stop_price, "stop") if terms.stop_price else (quote.last, "market")
-    if terms.limit_price and beyond(gap := terms.side.sign * (terms.limit_price - base), base):
-        return (
-            f"The limit of {figure(terms.limit_price)} is {gap / base:.1%} through the {name} at {figure(base)}; the"
-            f" price band is {figure(percent)}%. {WHERE}"
-        )
-    market = terms.order_type is OrderType.MARKET
-    if market and ticket.price and facts.price and beyond(gap := abs(facts.price - ticket.price), ticket.price):
-        return (
-            f"The price has moved {gap / ticket.price:.1%} since the ticket, past the band of {figure(percent)}%."
-            " Ask again at the new price."
-        )
-    return None
+@check("Price band", Reach.EXITS_TOO)
+def price_band(facts: Facts) -> Iterator[str]:
+    limits = facts.account.limits
+    for step in facts.steps:
+        terms, spec = step.terms, step.terms.instrument
+        percent = limits.option_band_percent if spec.kind is Kind.OPTION else limits.price_band_percent
+        band = f"the band is {figure(percent)}%."
+        base = terms.stop_price or _reference(facts, step)
+        # With no quote an exit passes, since a dead feed must not trap anyone; new risk fails the quote check.
+        if (
+            base
+            and terms.limit_price
+            and _beyond(gap := terms.side.sign * (terms.limit_price - base), base, percent, spec)
+        ):
+            yield (
+                f"The limit of {figure(terms.limit_price)} for {spec.symbol} is {gap / base:.1%} through the price"
+                f" of {figure(base)}; {band} {LIMITS}"
+            )
+        was, now = step.price, facts.price(step)
+        if terms.order_type is OrderType.MARKET and was and now and _beyond(abs(now - was), was, percent, spec):
+            yield f"{spec.symbol} has moved {abs(now - was) / was:.1%} since the ticket was made; {band} {AGAIN}"
+
+
+@check("Allowed instruments")
+def allowed(facts: Facts) -> Iterator[str]:
+    limits = facts.account.limits
+    for step in facts.steps:
+        spec, product = step.terms.instrument, step.terms.product
+        if limits.allowed_exchanges is not None and spec.exchange.upper() not in limits.allowed_exchanges:
+            yield f"{spec.exchange} is not among this account's allowed exchanges. {LIMITS}"
+        if limits.allowed_products is not None and product not in limits.allowed_products:
+            yield f"The {product} product is not among this account's allowed products. {LIMITS}"
+        if _listed(spec, limits.blocked_symbols):
+            yield f"{spec.symbol} is on this account's block list. {LIMITS}"
+        if limits.allowed_symbols is not None and not _listed(spec, limits.allowed_symbols):
+            yield f"{spec.symbol} is not on this account's allow list. {LIMITS}"
 
 
 @check("Fresh quote")
-def fresh_quote(ticket: TicketTerms, facts: Facts) -> str | None:
-    if facts.quote is None:
-        return f"There is no fresh price for {facts.terms.instrument.symbol}. Try again when the feed is back."
-    return None
+def fresh_quote(facts: Facts) -> Iterator[str]:
+    for step in facts.steps:
+        symbol, quote = step.terms.instrument.symbol, facts.quote(step.terms.instrument)
+        if quote is None:
+            yield f"There is no fresh price for {symbol}. Try again when the feed is back."
+        elif not quote.market_open and step.terms.order_type not in facts.capabilities.queued_when_closed:
+            yield f"The market in {symbol} is closed, and the venue does not queue a {step.terms.order_type} order."
 
 
 @check("Quantity")
-def quantity(ticket: TicketTerms, facts: Facts) -> str | None:
-    asked, most = facts.terms.quantity, facts.account.limits.max_quantity
-    if asked > most and facts.terms.instrument.kind is not Kind.CRYPTO:
-        return f"The quantity of {figure(asked)} is over the limit of {figure(most)} for one order. {WHERE}"
-    return None
+def quantity(facts: Facts) -> Iterator[str]:
+    most = facts.account.limits.max_quantity
+    for each in facts.own:
+        # Slices are summed, and a modify counts with what has already filled.
+        total = sum((other.quantity for other in facts.own if other.instrument == each.instrument), ZERO)
+        total = max(total, *(step.terms.quantity for step in facts.steps if step.terms.instrument == each.instrument))
+        if total > most and each.instrument.kind is not Kind.CRYPTO:
+            yield (
+                f"The quantity of {figure(total)} {each.instrument.symbol} is over the limit of {figure(most)}."
+                f" {LIMITS}"
+            )
 
 
 @check("Order value")
-def order_value(ticket: TicketTerms, facts: Facts) -> str | None:
-    currency = facts.terms.instrument.currency
-    most = facts.account.limits.max_order_value.get(currency)
-    if most is None:
-        return f"This account has no order value limit in {currency}, so it takes no new orders in it. {WHERE}"
-    if facts.price is None:
-        return "The order cannot be valued without a price."
-    if (value := facts.terms.quantity * facts.price) > most:
-        return f"The order's value of {money(value, currency)} is over the limit of {money(most, currency)}. {WHERE}"
-    return None
+def order_value(facts: Facts) -> Iterator[str]:
+    for currency in facts.currencies:
+        value, most = facts.value(currency), facts.account.limits.max_order_value.get(currency)
+        if most is None:
+            yield f"This account has no order value limit in {currency}, so it takes no new risk in it. {LIMITS}"
+        elif value is None:
+            yield "The price or the margin could not be read, so the order cannot be valued. Try again."
+        elif value > most:
+            what = "value, with its margin," if facts.margin(currency) else "value"
+            yield f"The order's {what} of {_sum(value, currency)} is over the limit of {_sum(most, currency)}. {LIMITS}"
+
+
+@check("Ticket rate")
+def ticket_rate(facts: Facts) -> Iterator[str]:
+    account = facts.account
+    for sent, most, span in (
+        (account.sent_in_minute, account.limits.max_tickets_per_minute, "minute"),
+        (account.sent_in_day, account.limits.max_tickets_per_day, "24 hours"),
+    ):
+        if sent >= most:
+            yield f"{sent} tickets have added risk in the last {span}, and the limit is {most}. {LIMITS}"
+
+
+@check("Exposure")
+def exposure(facts: Facts) -> Iterator[str]:
+    account = facts.account
+    for currency in facts.currencies:
+        if (funds := account.funds(currency)) is None:
+            yield "The account's funds and positions could not be read, so no new risk is taken. Try again."
+            continue
+        after, most = account.exposure(funds, [*facts.others, *facts.own]), account.exposure_cap(funds)
+        if after > most:
+            yield (
+                f"Gross exposure would be {_sum(after, currency)}, with working orders; the limit is"
+                f" {_sum(most, currency)}. {LIMITS}"
+            )
+
+
+@check("Naked options")
+def naked_options(facts: Facts) -> Iterator[str]:
+    if not facts.account.limits.allow_naked_options:
+        for short, uncovered in facts.uncovered.items():
+            yield (
+                f"This would leave {figure(uncovered)} {short.symbol} short with no cover, and naked short options"
+                f" are off. Add a hedge. {LIMITS}"
+            )
 
 
 @check("Funds")
-def funds(ticket: TicketTerms, facts: Facts) -> str | None:
-    if facts.available is None or facts.price is None:
-        return "The account's funds or the price could not be read, so no new risk is taken. Try again."
-    currency = facts.terms.instrument.currency
-    if (needed := facts.opening * facts.price) > facts.available:
-        return (
-            f"The order needs {money(needed, currency)}, and {money(max(facts.available, Decimal(0)), currency)} is"
-            " available. Make it smaller, or free some funds."
-        )
-    return None
+def funds(facts: Facts) -> Iterator[str]:
+    for currency in facts.currencies:
+        held, needed = facts.account.funds(currency), facts.needed(currency)
+        if held is None or needed is None:
+            yield "The funds, the price or the margin could not be read, so no new risk is taken. Try again."
+            continue
+        used, most = facts.account.funds_use(held)
+        if needed > (free := most - used + _released(facts)):
+            what = "in funds and margin" if facts.margin(currency) else "in funds"
+            percent = figure(facts.account.limits.max_funds_use_percent)
+            yield (
+                f"The order needs {_sum(needed, currency)} {what}, and {_sum(max(free, ZERO), currency)} is free"
+                f" within the limit of {percent}% use. {LIMITS}"
+            )
+
+
+@check("Daily loss")
+def daily_loss(facts: Facts) -> Iterator[str]:
+    for currency in facts.currencies:
+        if (held := facts.account.funds(currency)) is None:
+            yield "Today's profit and loss could not be read, so no new risk is taken. Try again."
+        elif -held.day_pnl >= (most := facts.account.loss_cap(held)):
+            yield (
+                f"Today's loss of {_sum(-held.day_pnl, currency)} has reached the limit of {_sum(most, currency)}."
+                f" Exits still go through. {LIMITS}"
+            )
+
+
+def _reference(facts: Facts, step: Step) -> Decimal | None:
+    """The price from which an order starts to work: the market's or, for a bracket's waiting exit, its entry's."""
+    quote, order = facts.quote(step.terms.instrument), facts.orders.get(step.order_id)
+    last = quote.last if quote else None
+    if not (order.is_dormant if order else step.is_bracket_exit):
+        return last
+    known: list[Step | Order] = [*facts.steps, *facts.account.orders]
+    entries = [each.terms for each in known if (each.group, each.role) == (step.group, "entry")]
+    if not entries:
+        return last
+    entry = entries[0]
+    if entry.stop_price or not (entry.limit_price and last):
+        return entry.stop_price or entry.limit_price or last
+    # A limit through the market fills at the market.
+    return entry.limit_price if entry.side.sign * (last - entry.limit_price) > 0 else last
+
+
+def _beyond(gap: Decimal, base: Decimal, percent: Decimal, spec: Instrument) -> bool:
+    return gap > max(base * percent / 100, 5 * spec.tick)
+
+
+def _listed(spec: Instrument, names: list[str]) -> bool:
+    """Whatever the separators; and a contract is listed with its underlying."""
+    own = {_bare(name) for name in (spec.symbol, f"{spec.exchange}:{spec.symbol}", spec.underlying or spec.symbol)}
+    return any(_bare(name) in own for name in names)
+
+
+def _bare(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.upper())
+
+
+def _released(facts: Facts) -> Decimal:
+    """What the venue holds for an order that is being modified, and would give back. It may be holding for none."""
+    order = facts.orders.get(facts.steps[0].order_id)
+    if order is None or order.is_dormant:
+        return ZERO
+    closable = max(-order.terms.side.sign * facts.account.positions.get(order.terms.instrument.key, ZERO), ZERO)
+    return max(order.remaining - closable, ZERO) * order.unit_value
+
+
+def _sum(amount: Decimal, currency: str) -> str:
+    return money(round(amount, 2), currency)

@@ -15,8 +15,16 @@ def upgrade() -> None:
         sa.Column("user_id", sa.Text(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("mode", sa.Text(), nullable=False),
+        sa.Column("venue", sa.Text(), nullable=False),
+        sa.Column("sealed_credentials", sa.Text(), nullable=True),
+        sa.Column("data_account_id", sa.Text(), nullable=True),
         sa.Column("limits", sa.JSON(), nullable=False),
+        sa.Column("settled_to", sa.BigInteger(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["data_account_id"],
+            ["accounts.id"],
+        ),
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index("ix_accounts_user", "accounts", ["workspace_id", "user_id"])
@@ -25,36 +33,85 @@ def upgrade() -> None:
         sa.Column("workspace_id", sa.Text(), nullable=False),
         sa.Column("seq", sa.BigInteger(), nullable=False),
         sa.Column("at", sa.DateTime(), nullable=False),
+        sa.Column("writer", sa.Text(), nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("action", sa.Text(), nullable=False),
         sa.Column("user_id", sa.Text(), nullable=False),
         sa.Column("origin", sa.Text(), nullable=False),
         sa.Column("ticket_id", sa.Text(), nullable=False),
+        sa.Column("attempt_seq", sa.BigInteger(), nullable=True),
+        sa.Column("summary", sa.Text(), nullable=False),
         sa.Column("detail", sa.Text(), nullable=False),
         sa.Column("hash", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("workspace_id", "seq"),
     )
+    op.create_index("ix_audit_action", "audit", ["workspace_id", "action", "seq"])
+    op.create_index("ix_audit_attempt", "audit", ["workspace_id", "attempt_seq"], unique=True)
+    op.create_index("ix_audit_ticket", "audit", ["workspace_id", "ticket_id", "seq"])
     op.create_table(
         "workspaces",
         sa.Column("workspace_id", sa.Text(), nullable=False),
         sa.Column("switches", sa.JSON(), nullable=False),
+        sa.Column("ceilings", sa.JSON(), nullable=False),
         sa.Column("audit_seq", sa.BigInteger(), nullable=False),
         sa.Column("audit_hash", sa.Text(), nullable=False),
+        sa.Column("audit_at", sa.DateTime(), nullable=True),
         sa.PrimaryKeyConstraint("workspace_id"),
     )
+    op.create_index("ix_workspaces_audit_at", "workspaces", ["audit_at"])
+    op.create_table(
+        "fills",
+        sa.Column("workspace_id", sa.Text(), nullable=False),
+        sa.Column("account_id", sa.Text(), nullable=False),
+        sa.Column("number", sa.BigInteger(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.Column("symbol", sa.Text(), nullable=False),
+        sa.Column("exchange", sa.Text(), nullable=False),
+        sa.Column("currency", sa.Text(), nullable=False),
+        sa.Column("side", sa.Text(), nullable=False),
+        sa.Column("quantity", sa.Text(), nullable=False),
+        sa.Column("price", sa.Text(), nullable=False),
+        sa.Column("fees", sa.Text(), nullable=False),
+        sa.Column("cause", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"],
+            ["accounts.id"],
+        ),
+        sa.PrimaryKeyConstraint("account_id", "number"),
+    )
+    op.create_table(
+        "orders",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("workspace_id", sa.Text(), nullable=False),
+        sa.Column("account_id", sa.Text(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("changed_seq", sa.BigInteger(), nullable=False),
+        sa.Column("record", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"],
+            ["accounts.id"],
+        ),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("ix_orders_changed", "orders", ["account_id", "changed_seq"])
+    op.create_index("ix_orders_created", "orders", ["account_id", "created_at"])
+    op.create_index("ix_orders_status", "orders", ["account_id", "status"])
     op.create_table(
         "tickets",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("workspace_id", sa.Text(), nullable=False),
-        sa.Column("user_id", sa.Text(), nullable=False),
         sa.Column("account_id", sa.Text(), nullable=False),
-        sa.Column("run_id", sa.Text(), nullable=True),
+        sa.Column("user_id", sa.Text(), nullable=False),
+        sa.Column("run_id", sa.Text(), nullable=False),
         sa.Column("call_id", sa.Text(), nullable=True),
+        sa.Column("request", sa.LargeBinary(), nullable=False),
         sa.Column("signed", sa.Text(), nullable=False),
         sa.Column("state", sa.Text(), nullable=False),
-        sa.Column("checks", sa.JSON(), nullable=False),
-        sa.Column("answer", sa.Text(), nullable=True),
+        sa.Column("progress", sa.Text(), nullable=False),
         sa.Column("traceparent", sa.Text(), nullable=False),
         sa.Column("deadline", sa.DateTime(), nullable=False),
+        sa.Column("counted_at", sa.DateTime(), nullable=True),
         sa.ForeignKeyConstraint(
             ["account_id"],
             ["accounts.id"],
@@ -62,35 +119,47 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index("ix_tickets_call", "tickets", ["workspace_id", "user_id", "run_id", "call_id"], unique=True)
+    op.create_index("ix_tickets_counted", "tickets", ["account_id", "counted_at"])
     op.create_index("ix_tickets_state", "tickets", ["account_id", "state", "deadline"])
     op.create_table(
-        "orders",
+        "trades",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("workspace_id", sa.Text(), nullable=False),
         sa.Column("account_id", sa.Text(), nullable=False),
-        sa.Column("ticket_id", sa.Text(), nullable=False),
-        sa.Column("terms", sa.JSON(), nullable=False),
-        sa.Column("price", sa.Text(), nullable=True),
-        sa.Column("status", sa.Text(), nullable=False),
-        sa.Column("filled_quantity", sa.Text(), nullable=False),
-        sa.Column("average_price", sa.Text(), nullable=True),
-        sa.Column("fees", sa.Text(), nullable=False),
-        sa.Column("reason", sa.Text(), nullable=False),
-        sa.Column("created_at", sa.DateTime(), nullable=False),
-        sa.Column("changed_seq", sa.BigInteger(), nullable=False),
+        sa.Column("number", sa.BigInteger(), nullable=False),
+        sa.Column("open_key", sa.Text(), nullable=True),
+        sa.Column("expiry", sa.DateTime(), nullable=True),
+        sa.Column("currency", sa.Text(), nullable=False),
+        sa.Column("closed_number", sa.BigInteger(), nullable=True),
+        sa.Column("record", sa.Text(), nullable=False),
+        sa.Column("note", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"],
+            ["accounts.id"],
+        ),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("ix_trades_closed", "trades", ["account_id", "currency", "closed_number"])
+    op.create_index("ix_trades_expiry", "trades", ["account_id", "expiry"])
+    op.create_index("ix_trades_number", "trades", ["account_id", "number"], unique=True)
+    op.create_index("ix_trades_open", "trades", ["account_id", "open_key"], unique=True)
+    op.create_table(
+        "mandates",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("workspace_id", sa.Text(), nullable=False),
+        sa.Column("account_id", sa.Text(), nullable=False),
+        sa.Column("record", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(
             ["account_id"],
             ["accounts.id"],
         ),
         sa.ForeignKeyConstraint(
-            ["ticket_id"],
+            ["id"],
             ["tickets.id"],
         ),
         sa.PrimaryKeyConstraint("id"),
     )
-    op.create_index("ix_orders_changed", "orders", ["account_id", "changed_seq"])
-    op.create_index("ix_orders_created", "orders", ["account_id", "created_at"])
-    op.create_index("ix_orders_status", "orders", ["account_id", "status"])
+    op.create_index("ix_mandates_account", "mandates", ["account_id"])
     op.create_table(
         "due_work",
         sa.Column("kind", sa.Text(), nullable=False),
@@ -155,17 +224,16 @@ def upgrade() -> None:
         sa.Column("average_price", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("workspace_id", "account_id", "exchange", "symbol"),
     )
-    _make_append_only("audit")
+    _forbid("audit", "UPDATE", "audit_no_update", "the audit table is append-only")
+    _forbid("audit", "DELETE", "audit_no_delete", "the audit table is append-only")
+    _forbid("audit", "TRUNCATE", "audit_no_truncate", "the audit table is append-only")
+    _forbid("tickets", "UPDATE OF signed", "tickets_stay_signed", "the terms of a ticket never change")
 
 
-def _make_append_only(table: str) -> None:
-    refusal = f"'the {table} table is append-only'"
-    if op.get_bind().dialect.name == "sqlite":
-        for change in ("UPDATE", "DELETE"):
-            op.execute(
-                f"CREATE TRIGGER {table}_no_{change} BEFORE {change} ON {table} BEGIN SELECT RAISE(ABORT,"
-                f" {refusal}); END"
-            )
-        return
-    op.execute(f"CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE {refusal}; END $$")
-    op.execute(f"CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON {table} EXECUTE FUNCTION refuse()")
+def _forbid(table: str, change: str, name: str, why: str) -> None:
+    trigger = f"CREATE TRIGGER {name} BEFORE {change} ON {table}"
+    if op.get_bind().dialect.name != "sqlite":
+        op.execute(f"CREATE FUNCTION {name}() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE '{why}'; END $$")
+        op.execute(f"{trigger} EXECUTE FUNCTION {name}()")
+    elif change != "TRUNCATE":
+        op.execute(f"{trigger} BEGIN SELECT RAISE(ABORT, '{why}'); END")

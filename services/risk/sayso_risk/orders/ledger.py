@@ -1,59 +1,92 @@
-"""The stored orders. Each change is written with its audit row."""
+"""The stored orders."""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from datetime import datetime
 
 import sqlalchemy as sa
 from pydantic import TypeAdapter
 
-from sayso_core.db import Row
+from sayso_core.db import Database, Moment
+from sayso_core.grants import Grant
+from sayso_core.problem import not_found
+from sayso_risk.accounts import store as accounts
+from sayso_risk.accounts.account import Account
 from sayso_risk.audit.book import Book
+from sayso_risk.journal import store as journal
+from sayso_risk.journal.trade import Fill
+from sayso_risk.mandates import store as mandates
 from sayso_risk.orders.order import WORKING, Order
 from sayso_risk.tables import orders
 
+c = orders.c
 _ORDER = TypeAdapter(Order)
-_PROGRESS = ("status", "filled_quantity", "average_price", "fees", "reason")
-_WORKING = orders.c.status.in_(sorted(WORKING))
+_MINE = sa.select(c.record).where(c.account_id == sa.bindparam("account"))
+_WORKING = _MINE.where(sa.or_(*(c.status == status.value for status in sorted(WORKING))))
+_BY_IDS = _MINE.where(c.id.in_(sa.bindparam("ids", expanding=True)))
+# Each arm has an index, so a long history costs nothing.
+_RELEVANT = sa.union(
+    _WORKING,
+    _MINE.where(c.created_at > sa.bindparam("since", type_=Moment)),
+    _MINE.where(c.changed_seq > sa.bindparam("seq")),
+)
+_INSERT = orders.insert()
+_UPDATE = orders.update().where(c.id == sa.bindparam("order"))
 
 
-def _order(row: Row) -> Order:
-    return _ORDER.validate_python(row._asdict())
+def _load(connection: sa.Connection, query: sa.Executable, **parameters: object) -> list[Order]:
+    """Oldest first."""
+    found = map(_ORDER.validate_json, connection.execute(query, parameters).scalars())
+    return sorted(found, key=lambda order: (order.created_at, order.id))
 
 
-def _select(account_id: str, *conditions: sa.ColumnElement[bool]) -> sa.Select[*tuple[object, ...]]:
-    return orders.select().where(orders.c.account_id == account_id, *conditions)
+def by_ids(connection: sa.Connection, account_id: str, ids: Iterable[str]) -> dict[str, Order]:
+    return {order.id: order for order in _load(connection, _BY_IDS, account=account_id, ids=list(ids))}
 
 
-def find(connection: sa.Connection, account_id: str, order_id: str) -> Order | None:
-    row = connection.execute(_select(account_id, orders.c.id == order_id)).first()
-    return _order(row) if row else None
+def get(connection: sa.Connection, account_id: str, order_id: str) -> Order:
+    if order := by_ids(connection, account_id, [order_id]).get(order_id):
+        return order
+    raise not_found("order")
+
+
+async def account_of(db: Database, grant: Grant, order_id: str) -> Account:
+    row = await db.first(sa.select(c.account_id).filter_by(id=order_id, workspace_id=grant.workspace_id))
+    for account in await accounts.owned(db, grant):
+        if row and account.id == row.account_id:
+            return account
+    raise not_found("order")
 
 
 def working(connection: sa.Connection, account_id: str) -> list[Order]:
-    return [_order(row) for row in connection.execute(_select(account_id, _WORKING))]
+    return _load(connection, _WORKING, account=account_id)
 
 
 def newest(connection: sa.Connection, account_id: str, working_only: bool, limit: int) -> list[Order]:
-    if working_only:
-        return sorted(working(connection, account_id), key=lambda order: order.created_at, reverse=True)[:limit]
-    query = _select(account_id).order_by(orders.c.created_at.desc()).limit(limit)
-    return [_order(row) for row in connection.execute(query)]
+    query = _WORKING if working_only else _MINE.order_by(c.created_at.desc()).limit(limit)
+    return _load(connection, query, account=account_id)[::-1][:limit]
 
 
-def relevant(connection: sa.Connection, account_id: str, sent_after: datetime, changed_after: int) -> list[Order]:
-    """What the guard needs. Each arm has an index, so a long history costs nothing."""
-    arms = (_WORKING, orders.c.created_at > sent_after, orders.c.changed_seq > changed_after)
-    rows = connection.execute(sa.union_all(*(_select(account_id, arm) for arm in arms)))
-    return [_order(row) for row in {row.id: row for row in rows}.values()]
+def relevant(connection: sa.Connection, account_id: str, made_after: datetime, changed_after: int) -> list[Order]:
+    """What the guard needs: the working orders, the latest, and those that the venue's snapshot may have missed."""
+    return _load(connection, _RELEVANT, account=account_id, since=made_after, seq=changed_after)
 
 
-def add(book: Book, account_id: str, order: Order) -> None:
-    terms = _ORDER.dump_python(order, mode="json", include={"terms"})
-    kept = {name: getattr(order, name) for name in ("id", "ticket_id", "price", "created_at", *_PROGRESS)}
-    place = {"workspace_id": book.workspace_id, "account_id": account_id, "changed_seq": book.seq}
-    book.connection.execute(orders.insert(), kept | terms | place)
+def add(book: Book, account_id: str, new: Iterable[Order]) -> None:
+    place = {"workspace_id": book.workspace_id, "account_id": account_id}
+    if rows := [_columns(book, order) | place | {"id": order.id, "created_at": order.created_at} for order in new]:
+        book.connection.execute(_INSERT, rows)
 
 
-def save(book: Book, order: Order, kind: str, ticket_id: str) -> None:
-    progress = {name: getattr(order, name) for name in _PROGRESS}
-    book.record(kind, None, ticket_id, order_id=order.id, **progress)
-    book.connection.execute(orders.update().where(orders.c.id == order.id).values(changed_seq=book.seq, **progress))
+def save(book: Book, account_id: str, before: Order, after: Order) -> None:
+    """Call after writing the audit row that explains the change. Any new fill goes to the journal."""
+    book.connection.execute(_UPDATE, _columns(book, after) | {"order": after.id})
+    if fill := Fill.between(before, after):
+        journal.add_fill(book, account_id, fill)
+        if after.mandate_id:
+            mandates.add_fill(book, after.mandate_id, fill, after.unit_value)
+
+
+def _columns(book: Book, order: Order) -> dict[str, object]:
+    record = _ORDER.dump_json(replace(order, changed_seq=book.seq)).decode()
+    return {"status": order.status.value, "changed_seq": book.seq, "record": record}

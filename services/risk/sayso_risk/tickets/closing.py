@@ -10,8 +10,10 @@ from sayso_risk.tickets.ticket import State, Ticket
 
 
 def close(book: Book, ticket: Ticket, state: State, by: Grant | None) -> Ticket:
-    book.record(state.value, by, ticket.terms.id, summary=wording.summary(ticket.terms))
-    return store.move(book, ticket, state, answer=wording.closed(state))
+    terms, answer = ticket.terms, wording.closed(state)
+    attempt = book.attempt("close_ticket", by, f"Close the ticket: {wording.summary(terms)}", terms.id)
+    book.result("close_ticket", attempt, answer.text, terms.id, code=answer.code)
+    return store.move(book, ticket, state, answer=answer)
 
 
 async def close_if_waiting(db: Database, ticket: Ticket, state: State, by: Grant | None) -> Ticket:

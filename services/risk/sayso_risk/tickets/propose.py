@@ -1,126 +1,166 @@
 """Step one: a request becomes a ticket with concrete terms, or a refusal. Nothing here can send."""
 
-from typing import Literal, Self
+from collections.abc import Callable
+from dataclasses import replace
+from decimal import Decimal
+from typing import Any
 
 import sqlalchemy as sa
-from pydantic import BaseModel, model_validator
 
 from sayso_core.db import new_id, now
-from sayso_core.grants import Grant
-from sayso_core.money import Amount
-from sayso_core.problem import Problem, invalid, not_found
+from sayso_core.grants import Grant, Origin, digest
+from sayso_core.money import ZERO
+from sayso_core.problem import Problem, invalid
 from sayso_core.telemetry import traceparent
-from sayso_core.wire import given
 from sayso_proto import tickets_pb2 as pb
 from sayso_risk.accounts import store as accounts
-from sayso_risk.accounts.store import Account
+from sayso_risk.accounts.account import Account
 from sayso_risk.app import Risk
 from sayso_risk.audit.book import Book
 from sayso_risk.guard.checks import judge
-from sayso_risk.guard.facts import expected_price
-from sayso_risk.guard.gather import NO_SNAPSHOT, gather_facts, take_snapshot
-from sayso_risk.market.symbols import resolve
+from sayso_risk.guard.facts import Facts
+from sayso_risk.guard.gather import gather_facts, take_snapshot
+from sayso_risk.mandates.mandate import MandateTerms
 from sayso_risk.orders import ledger
-from sayso_risk.orders.order import WORKING
-from sayso_risk.tickets import store, wording
-from sayso_risk.tickets.ticket import LIFETIME, State, Ticket, TicketAccount, TicketTerms, digest
-from sayso_venues.types import OrderTerms, OrderType, Side, TimeInForce
+from sayso_risk.tickets import steps, store, wording
+from sayso_risk.tickets.resolve import Resolver
+from sayso_risk.tickets.ticket import LIFETIME, Check, PositionChange, Progress, State, Ticket, TicketTerms, Value
+from sayso_venues.types import Instrument, Key
 
-# By whether there is a limit price, and whether there is a stop price.
-_TYPES = {
-    (False, False): OrderType.MARKET,
-    (True, False): OrderType.LIMIT,
-    (False, True): OrderType.STOP,
-    (True, True): OrderType.STOP_LIMIT,
-}
-_TAKES = {
-    OrderType.MARKET: "no limit_price and no stop_price",
-    OrderType.LIMIT: "a limit_price and no stop_price",
-    OrderType.STOP: "a stop_price and no limit_price",
-    OrderType.STOP_LIMIT: "both a stop_price and a limit_price",
-}
+MAX_WAITING = 200
+EDITS = ("quantity", "limit_price", "stop_price")
 
 
-class Placing(BaseModel):
-    side: Side
-    quantity: Amount
-    order_type: OrderType | None = None
-    limit_price: Amount | None = None
-    stop_price: Amount | None = None
-    time_in_force: TimeInForce = TimeInForce.DAY
-
-    @property
-    def implied_type(self) -> OrderType:
-        return _TYPES[bool(self.limit_price), bool(self.stop_price)]
-
-    @model_validator(mode="after")
-    def _prices_fit_the_type(self) -> Self:
-        if self.order_type and self.order_type is not self.implied_type:
-            raise ValueError(f"A {self.order_type} order takes {_TAKES[self.order_type]}")
-        return self
-
-
-async def propose(risk: Risk, grant: Grant, request: pb.Proposal) -> Ticket:
-    account = await accounts.find(risk.db, grant, request.account_id)
-    ticket_id, call_id = new_id("tkt"), request.call_id or None
-    action: Literal["place", "cancel"]
-    match request.WhichOneof("action"):
-        case "place":
-            action, order_id = "place", "ord" + ticket_id.removeprefix("tkt")
-            terms = await _terms_to_place(risk, account, request.place)
-            snapshot = await take_snapshot(risk, account, terms.instrument)
-        case "cancel":
-            action, order_id = "cancel", request.cancel.order_id
-            terms, snapshot = await _terms_to_cancel(risk, account, order_id), NO_SNAPSHOT
-        case _:
-            raise invalid("Say what to do: give either place or cancel.")
-    market, created = risk.venues.market(account), now()
-    proposed = TicketTerms(
-        id=ticket_id,
-        workspace_id=grant.workspace_id,
-        user_id=grant.user_id,
-        origin=grant.origin,
-        action=action,
-        account=TicketAccount(
-            id=account.id, name=account.name, mode=account.mode, source=market.source, simulated=market.simulated
-        ),
-        order_id=order_id,
-        terms=terms,
-        price=expected_price(terms, snapshot.quote),
-        position_before=snapshot.position(terms.instrument),
-        created_at=created,
-        expires_at=created + LIFETIME,
-    )
+async def propose(risk: Risk, grant: Grant, request: pb.Proposal, mandate_id: str | None = None) -> Ticket:
+    call_id = request.call_id or None
+    if call_id and (earlier := await risk.db.read(lambda connection: store.find(connection, grant, call_id=call_id))):
+        return earlier
+    make = await _prepare(risk, grant, request, origin=grant.origin, mandate_id=mandate_id)
 
     def issue(connection: sa.Connection) -> Ticket:
         book = Book(connection, grant.workspace_id)
-        if call_id and (earlier := store.find(connection, grant, call_id=call_id)):
-            return earlier
-        checks = judge(proposed, gather_facts(book, account.id, terms, snapshot))
-        refusal, signed = wording.refusal(checks), proposed.model_dump_json()
-        state = State.REFUSED if refusal else State.WAITING
-        ticket = Ticket(proposed, signed, state, checks, refusal, proposed.expires_at, grant.run_id, traceparent())
-        store.add(book, ticket, call_id)
-        facts = {"summary": wording.summary(proposed), "digest": digest(signed)}
-        if refusal:
-            book.record("refused", grant, ticket_id, check=refusal.code, reason=refusal.text, **facts)
-        else:
-            book.record("proposed", grant, ticket_id, **facts)
-        return ticket
+        earlier = store.find(connection, grant, call_id=call_id) if call_id else None
+        return earlier or _add(book, grant, replace(make(book), run_id=grant.run_id, call_id=call_id))
 
     return await risk.db.write(issue)
 
 
-async def _terms_to_place(risk: Risk, account: Account, request: pb.PlaceOrder) -> OrderTerms:
-    asked = Placing(**given(request))
-    instrument = await resolve(risk.venues.market(account), request.symbol, request.exchange)
-    return OrderTerms(instrument, order_type=asked.implied_type, **asked.model_dump(exclude={"order_type"}))
+async def revise(risk: Risk, grant: Grant, old: Ticket, revision: pb.Revision) -> Ticket:
+    """The new ticket keeps the old one's origin, and takes its place in the run that waits for it."""
+    _require_revisable(old)
+    request = pb.Proposal.FromString(old.request)
+    for name in (name for name in EDITS if revision.HasField(name)):  # type: ignore[arg-type]
+        if name not in editable(old.terms):
+            raise invalid(f"This ticket's {name} cannot be edited. Reject it and ask again.")
+        asked = getattr(request, old.terms.action)
+        for other in ("lots", "value", "risk") if (name, old.terms.action) == ("quantity", "place") else ():
+            asked.ClearField(other)
+        getattr(asked, name).CopyFrom(getattr(revision, name))
+    make = await _prepare(risk, grant, request, origin=old.terms.origin, replaces=old.terms.id)
+
+    def issue(connection: sa.Connection) -> Ticket:
+        book = Book(connection, grant.workspace_id)
+        current = _require_revisable(store.by_id(connection, old.terms.id))
+        new = replace(make(book), run_id=current.run_id, traceparent=current.traceparent)
+        if new.state is State.WAITING:
+            current = replace(current, progress=replace(current.progress, replaced_by=new.terms.id))
+            if current.state is State.WAITING:
+                new = replace(new, call_id=current.call_id)
+                store.move(book, replace(current, call_id=None), State.REPLACED, answer=wording.closed(State.REPLACED))
+            else:
+                store.save(book, current)
+        return _add(book, grant, new)
+
+    return await risk.db.write(issue)
 
 
-async def _terms_to_cancel(risk: Risk, account: Account, order_id: str) -> OrderTerms:
-    order = await risk.db.read(lambda connection: ledger.find(connection, account.id, order_id))
-    if order is None:
-        raise not_found("order")
-    if order.status not in WORKING:
-        raise Problem(409, "order_ended", f"That order is already {order.status}, so there is nothing to cancel.")
-    return order.terms
+async def propose_mandate(risk: Risk, grant: Grant, account: Account, mandate: MandateTerms) -> Ticket:
+    ticket = _ticket(_draft(risk, account, origin=grant.origin, action="mandate", mandate=mandate), [], b"")
+    return await risk.db.write(lambda connection: _add(Book(connection, grant.workspace_id), grant, ticket))
+
+
+def editable(terms: TicketTerms) -> list[str]:
+    if terms.action not in ("place", "modify"):
+        return ["quantity"] if terms.action == "close" else []
+    main = [step for step in terms.steps if not step.is_bracket_exit]
+    fixed_size = terms.action == "modify" and main[0].link
+    return [name for name in EDITS[bool(fixed_size) :] if any(getattr(step.terms, name) for step in main)]
+
+
+async def _prepare(
+    risk: Risk, grant: Grant, request: pb.Proposal, *, origin: Origin, **more: Any
+) -> Callable[[Book], Ticket]:
+    """Do all that needs the venue, and return the rest of the work, which needs the lock."""
+    action = request.WhichOneof("action")
+    if action in ("modify", "cancel") and not request.account_id:
+        account = await ledger.account_of(risk.db, grant, getattr(request, action).order_id)
+    else:
+        account = await accounts.find(risk.db, grant, request.account_id)
+    draft = _draft(risk, account, origin=origin, action=action, **more)
+    resolver, can = Resolver(risk, account), risk.venues.broker(account).capabilities
+    draft = replace(draft, steps=steps.numbered(await resolver.steps(request), draft.id))
+    steps.require_support(draft.steps, can)
+    snapshot = await take_snapshot(risk, account, draft)
+
+    def make(book: Book) -> Ticket:
+        facts = gather_facts(book.connection, book.workspace, draft, snapshot, can)
+        terms = _with_figures(facts, resolver.positions)
+        return _ticket(terms, judge(replace(facts, ticket=terms)), request.SerializeToString())
+
+    return make
+
+
+def _draft(risk: Risk, account: Account, **fields: Any) -> TicketTerms:
+    created = now()
+    return TicketTerms(
+        new_id("tkt"),
+        account.workspace_id,
+        account.user_id,
+        account=risk.venues.label(account),
+        created_at=created,
+        expires_at=created + LIFETIME,
+        **fields,
+    )
+
+
+def _with_figures(facts: Facts, worked_from: dict[Key, Decimal] | None) -> TicketTerms:
+    """Add what the person should see before approving: prices, values, and where each position would end."""
+    priced = tuple(
+        step if step.action == "cancel" else replace(step, price=facts.price(step)) for step in facts.ticket.steps
+    )
+    figures = ((each, facts.value(each), facts.margin(each)) for each in facts.currencies)
+    values = tuple(Value(each, round(value, 2), round(margin or ZERO, 2)) for each, value, margin in figures if value)
+    positions = facts.account.positions if worked_from is None else worked_from
+    changes: dict[Instrument, PositionChange] = {}
+    for each in facts.own if worked_from is not None or facts.account.snapshot.holdings else ():
+        before = positions.get(each.instrument.key, ZERO)
+        change = changes.setdefault(each.instrument, PositionChange(each.instrument, before, before))
+        changes[each.instrument] = replace(change, after=change.after + each.side.sign * each.quantity)
+    return replace(facts.ticket, steps=priced, values=values, positions=tuple(changes.values()))
+
+
+def _ticket(terms: TicketTerms, checks: list[Check], request: bytes) -> Ticket:
+    refusal, signed = wording.refusal(checks), store.TERMS.dump_json(terms).decode()
+    state = State.REFUSED if refusal else State.WAITING
+    return Ticket(
+        terms, signed, state, Progress(tuple(checks), refusal), terms.expires_at, request, "", None, traceparent()
+    )
+
+
+def _add(book: Book, grant: Grant, ticket: Ticket) -> Ticket:
+    terms, refusal = ticket.terms, ticket.progress.answer
+    # Only runs are held to this, so that a flood of proposals never keeps a person from their own.
+    if grant.run_id and store.count_waiting(book.connection, grant) >= MAX_WAITING:
+        raise Problem(429, "too_many_tickets", f"{MAX_WAITING} tickets are waiting. Settle some, or let them expire.")
+    store.add(book, ticket)
+    summary, detail = wording.summary(terms), {"digest": digest(ticket.signed), "replaces": terms.replaces}
+    attempt = book.attempt("proposal", grant, summary, terms.id, **detail)
+    said = refusal.text if refusal else "Passed the guard's preview."
+    book.result("proposal", attempt, said, terms.id, code=refusal.code if refusal else "")
+    return ticket
+
+
+def _require_revisable(ticket: Ticket) -> Ticket:
+    if not ticket.can_revise:
+        raise Problem(409, "ticket_settled", "This ticket can no longer be revised. Ask for a new one.")
+    return ticket

@@ -1,103 +1,214 @@
-"""The order's way from a person's approval to the venue. This is the only code that places or cancels."""
+"""Step four: an approved ticket's steps go to the venue, each once. This is the only code that changes an order there.
+
+Only the process that spent the approval sends. If it dies, another gives the ticket up, and nothing more is sent.
+"""
 
 import asyncio
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import timedelta
 
 import sqlalchemy as sa
 
 from sayso_core.db import now
-from sayso_core.grants import Approval, Grant
-from sayso_core.problem import Problem
+from sayso_core.grants import Grant
 from sayso_core.telemetry import log, span
-from sayso_risk.accounts import store as accounts
-from sayso_risk.accounts.store import Account
+from sayso_risk.accounts.account import Account
 from sayso_risk.app import Risk
 from sayso_risk.audit.book import Book
-from sayso_risk.guard.checks import judge
-from sayso_risk.guard.facts import Snapshot
-from sayso_risk.guard.gather import NO_SNAPSHOT, gather_facts, take_snapshot
-from sayso_risk.orders import ledger
-from sayso_risk.orders.order import Order, Status
+from sayso_risk.controls.limits import KillSwitch
+from sayso_risk.guard.facts import Facts
+from sayso_risk.mandates import store as mandates
+from sayso_risk.orders import ledger, updates
+from sayso_risk.orders.order import Change, Order, Status, holds, plain_words
 from sayso_risk.tickets import store, wording
-from sayso_risk.tickets.closing import close
-from sayso_risk.tickets.ticket import State, Ticket, TicketTerms, digest
+from sayso_risk.tickets.ticket import BULK, State, Step, Ticket
 from sayso_venues.types import OrderReport
 
 SEND_TIME = timedelta(seconds=10)
+# A hedge that takes longer is left working, and its short leg is dropped rather than sent on a stale approval.
+FILL_WAIT = timedelta(seconds=8)
+_FAILED = (Status.REJECTED, Status.UNKNOWN, Status.NOT_SENT)
 
 
-async def approve(risk: Risk, grant: Grant, ticket: Ticket, token: str) -> Ticket:
-    terms = ticket.terms
-    approval = risk.verifier.approval(token, grant, terms.id, digest(ticket.signed))
-    if terms.account.mode == "live" and not approval.live:
-        raise Problem(403, "live_not_allowed", "This token cannot approve live orders. Approve it in the browser.")
-    if ticket.state is not State.WAITING:
-        return ticket
-    account = await accounts.find(risk.db, grant, terms.account.id)
-    snapshot = await take_snapshot(risk, account, terms.terms.instrument) if terms.action == "place" else NO_SNAPSHOT
-    # Once the approval is spent, the order must be followed to its result even if the caller hangs up.
-    return await asyncio.shield(_spend_and_send(risk, grant, account, approval, snapshot))
+class Sending:
+    def __init__(self, risk: Risk, grant: Grant, account: Account, ticket: Ticket, facts: Facts) -> None:
+        self._risk = risk
+        self._grant = grant
+        self._account = account
+        self._ticket = ticket
+        self._facts = facts
+        self._steps = ticket.terms.steps
+        self._next = 0
+        self._began = self._last_sent = now()
 
+    async def finish(self) -> Ticket:
+        while self._ticket.state is State.SENDING:
+            reports = None
+            if self._ticket.progress.in_flight:
+                reports = await self._call_venue()
+            else:
+                await asyncio.sleep(0.2)
+                await updates.refresh_if_possible(self._risk, self._account)
+            await self._risk.db.write(lambda connection: self._record(connection, reports))  # noqa: B023
+        if any(step.link and step.action == "cancel" for step in self._steps):  # The venue cancels their siblings.
+            await updates.refresh_if_possible(self._risk, self._account)
+        return self._ticket
 
-async def _spend_and_send(risk: Risk, grant: Grant, account: Account, approval: Approval, snapshot: Snapshot) -> Ticket:
-    ticket, ours = await risk.db.write(lambda connection: _attempt(risk, connection, grant, approval, snapshot))
-    if not ours:
-        return ticket
-    return await record_result(risk, ticket.terms, await _send(risk, account, ticket))
+    def advance(self, book: Book) -> None:
+        """Write the next step's attempt row, or leave it waiting, or end the ticket."""
+        orders = _orders(book, self._ticket)
+        while self._next < len(self._steps):
+            step = self._steps[self._next]
+            batch = [
+                i
+                for i, each in enumerate(self._steps)
+                if each is step or (step.action == "place" and step.group and each.group == step.group)
+            ]
+            if step.action != "place" and not orders[step.order_id].is_working:
+                self._next += 1  # It ended by itself.
+            elif reason := self._obstacle(book, step, orders):
+                self._next += len(batch)
+                _drop(book, self._ticket, [self._steps[index] for index in batch], orders, reason)
+            elif any(orders[self._steps[index].order_id].is_working for index in step.after):
+                self._ticket = store.move(book, self._ticket, State.SENDING, now() + SEND_TIME, in_flight=())
+                return
+            else:
+                self._next += len(batch)
+                self._attempt(book, batch, orders)
+                return
+        late = now() - self._began > FILL_WAIT  # The caller may have stopped waiting.
+        self._ticket = _conclude(
+            self._risk, book, self._ticket, orders, notify=late or bool(self._ticket.terms.replaces)
+        )
 
-
-def _attempt(
-    risk: Risk, connection: sa.Connection, grant: Grant, approval: Approval, snapshot: Snapshot
-) -> tuple[Ticket, bool]:
-    """Guard, spend the approval, count the order and audit, all or nothing. True means that the caller must send."""
-    book = Book(connection, grant.workspace_id)
-    ticket = store.by_id(connection, approval.card_id)
-    terms = ticket.terms
-    if ticket.state is not State.WAITING:
-        return ticket, False
-    if now() >= terms.expires_at:
-        return close(book, ticket, State.EXPIRED, None), False
-    facts = gather_facts(book, terms.account.id, terms.terms, snapshot)
-    checks = judge(terms, facts)
-    evidence = {"summary": wording.summary(terms), "signed": ticket.signed, "approval": approval.token}
-    if refusal := wording.refusal(checks):
-        book.record("refused", grant, terms.id, check=refusal.code, reason=refusal.text, **evidence)
-        return store.move(book, ticket, State.REFUSED, checks=checks, answer=refusal), False
-    book.record("attempt", grant, terms.id, order_id=terms.order_id, **evidence)
-    if terms.action == "place":
-        ledger.add(book, terms.account.id, Order(terms.order_id, terms.id, terms.terms, facts.price, facts.now))
-    # Should this process die now, whichever replica takes this job finds the attempt.
-    risk.reconciling.schedule(connection, grant.workspace_id, terms.account.id, facts.now + timedelta(seconds=1))
-    return store.move(book, ticket, State.SENDING, checks=checks, deadline=facts.now + SEND_TIME), True
-
-
-async def _send(risk: Risk, account: Account, ticket: Ticket) -> OrderReport | None:
-    """One try. None means that the outcome is unknown."""
-    terms, broker = ticket.terms, risk.venues.broker(account)
-    if (left := (ticket.deadline - now()).total_seconds()) <= 0:
-        return None  # This process stalled, and the attempt may already have been given up.
-    try:
-        with span(f"venue.{terms.action}"):
-            async with asyncio.timeout(left):
-                if terms.action == "cancel":
-                    return await broker.cancel(terms.order_id)
-                return await broker.place(terms.order_id, terms.terms)
-    except Exception:
-        log.exception("the venue gave no clear answer", order_id=terms.order_id)
+    def _obstacle(self, book: Book, step: Step, orders: Mapping[str, Order]) -> str | None:
+        """Why this step must not be sent."""
+        if step.action == "cancel":
+            return None
+        terms, switch = self._ticket.terms, book.workspace.switches.kill_switch
+        if switch is KillSwitch.HALTED or (switch is KillSwitch.EXITS_ONLY and not self._facts.is_exit):
+            return "The kill switch stopped it."
+        if terms.mandate_id and mandates.by_id(book.connection, terms.mandate_id).revoked:
+            return "The mandate was revoked."
+        earlier = [orders[each.order_id] for each in self._steps[: self._next] if each.action == "place"]
+        if terms.action not in BULK and any(order.status in _FAILED for order in earlier):
+            return "An earlier order on the ticket failed."
+        for needed in (self._steps[index] for index in step.after):
+            order, was = orders[needed.order_id], self._facts.orders.get(needed.order_id)
+            if order.is_working and now() - self._last_sent < FILL_WAIT:
+                continue
+            if needed.action == "place" and order.status is not Status.FILLED:
+                return f"The order in {order.terms.instrument.symbol} that had to fill first did not."
+            if needed.action == "cancel" and (
+                order.is_working or order.filled_quantity > (was or order).filled_quantity
+            ):
+                return (
+                    f"The order in {order.terms.instrument.symbol} that had to be cancelled first was not, or filled."
+                )
         return None
 
+    def _attempt(self, book: Book, batch: list[int], orders: Mapping[str, Order]) -> None:
+        terms, steps = self._ticket.terms, [self._steps[index] for index in batch]
+        summary, ids = "; ".join(map(wording.step, steps)), [step.order_id for step in steps]
+        seq = book.attempt(f"{steps[0].action}_order", self._grant, summary, terms.id, order_ids=ids)
+        self._last_sent = now()
+        for step in steps:
+            order = orders[step.order_id]
+            if step.action == "place":
+                after = replace(order.moved(Status.SENDING), sent_at=now())
+            elif step.action == "modify":
+                change = Change(step.terms, self._facts.unit_value(step))
+                after = replace(order, pending=change, sent_at=now(), last_ticket_id=terms.id)
+            else:
+                after = replace(order, last_ticket_id=terms.id)
+            ledger.save(book, terms.account.id, order, after)
+        self._ticket = store.move(
+            book, self._ticket, State.SENDING, now() + SEND_TIME, attempt_seq=seq, in_flight=tuple(batch)
+        )
 
-async def record_result(risk: Risk, terms: TicketTerms, report: OrderReport | None) -> Ticket:
-    def record(connection: sa.Connection) -> Ticket:
-        book = Book(connection, terms.workspace_id)
-        ticket, order = store.by_id(connection, terms.id), ledger.find(connection, terms.account.id, terms.order_id)
-        if order is None or ticket.state is not State.SENDING:
-            return ticket  # It was given up as unknown, and reconciliation has it.
-        if report:
-            order = order.told(report)
-        elif terms.action == "place":
-            order = order.moved(Status.UNKNOWN)
-        ledger.save(book, order, "result", terms.id)
-        return store.move(book, ticket, State.APPROVED, answer=wording.result(terms, order))
+    async def _call_venue(self) -> Sequence[OrderReport] | None:
+        """One try. None means that the outcome is unknown."""
+        steps = [self._steps[index] for index in self._ticket.progress.in_flight]
+        first, left = steps[0], (self._ticket.deadline - now()).total_seconds() - 1
+        if left <= 0:
+            return None  # This process stalled, and the ticket may already have been given up.
+        try:
+            with span(f"venue.{first.action}"):
+                async with asyncio.timeout(left):
+                    broker = self._risk.venues.broker(self._account)
+                    if first.action == "cancel":
+                        return [await broker.cancel(first.order_id)]
+                    if first.action == "modify":
+                        return [await broker.modify(first.order_id, first.terms)]
+                    return await broker.place({step.order_id: step.terms for step in steps}, first.link)
+        except Exception:
+            log.exception("the venue gave no clear answer", order_id=first.order_id)
+            return None
 
-    return await risk.db.write(record)
+    def _record(self, connection: sa.Connection, reports: Sequence[OrderReport] | None) -> None:
+        book = Book(connection, self._account.workspace_id)
+        self._ticket = store.by_id(connection, self._ticket.terms.id)
+        if self._ticket.state is State.SENDING:  # Else it was given up, and reconciliation has its orders.
+            _record_result(self._risk, book, self._ticket, reports or ())
+            self.advance(book)
+
+
+async def abandon(risk: Risk, ticket: Ticket) -> Ticket:
+    """End a ticket whose sender has died: what was on its way is unknown, and the rest is never sent."""
+
+    def give_up(connection: sa.Connection) -> Ticket:
+        book = Book(connection, ticket.terms.workspace_id)
+        current = store.by_id(connection, ticket.terms.id)
+        if current.state is not State.SENDING or now() <= current.deadline:
+            return current
+        _record_result(risk, book, current, ())
+        orders = _orders(book, current)
+        _drop(book, current, current.terms.steps, orders, "Sending was interrupted.")
+        return _conclude(risk, book, current, orders, notify=True)
+
+    return await risk.db.write(give_up)
+
+
+def _orders(book: Book, ticket: Ticket) -> dict[str, Order]:
+    return ledger.by_ids(book.connection, ticket.terms.account.id, (step.order_id for step in ticket.terms.steps))
+
+
+def _record_result(risk: Risk, book: Book, ticket: Ticket, reports: Sequence[OrderReport]) -> None:
+    steps = [ticket.terms.steps[index] for index in ticket.progress.in_flight]
+    if not steps:
+        return
+    orders, said = _orders(book, ticket), {report.client_id: report for report in reports}
+    changes = [(orders[step.order_id], _after(step, orders[step.order_id], said.get(step.order_id))) for step in steps]
+    summary = " ".join(wording.outcome_of(step, after) for step, (_, after) in zip(steps, changes, strict=True))
+    statuses = {after.id: after.status for _, after in changes}
+    book.result(f"{steps[0].action}_order", ticket.progress.attempt_seq, summary, ticket.terms.id, orders=statuses)
+    for before, after in changes:
+        ledger.save(book, ticket.terms.account.id, before, after)
+        if before.ticket_id != ticket.terms.id:
+            store.notify(risk.notices, book, store.by_id(book.connection, before.ticket_id))
+
+
+def _after(step: Step, order: Order, report: OrderReport | None) -> Order:
+    told = order.told(report) if report else order
+    if step.action == "modify" and report and report.reason and told.pending and not holds(report, step.terms):
+        return replace(told, pending=None, reason=plain_words(report.reason))  # The venue turned it down.
+    return told.moved(Status.UNKNOWN) if step.action == "place" else told
+
+
+def _drop(book: Book, ticket: Ticket, steps: Sequence[Step], orders: dict[str, Order], reason: str) -> None:
+    for order in (orders[step.order_id] for step in steps if step.action == "place"):
+        if order.status is Status.QUEUED:
+            dropped = orders[order.id] = order.moved(Status.NOT_SENT, reason)
+            book.append(
+                "event", "order_dropped", None, wording.standing(dropped), ticket.terms.id, None, {"order_id": order.id}
+            )
+            ledger.save(book, ticket.terms.account.id, order, dropped)
+
+
+def _conclude(risk: Risk, book: Book, ticket: Ticket, orders: Mapping[str, Order], *, notify: bool) -> Ticket:
+    answer = wording.result(ticket.terms, orders)
+    book.result("approval", ticket.progress.approval_seq, answer.text, ticket.terms.id, code=answer.code)
+    if notify:
+        store.notify(risk.notices, book, ticket)
+    return store.move(book, ticket, State.APPROVED, answer=answer, in_flight=())

@@ -1,69 +1,120 @@
 """The stored tickets. A user reaches only their own."""
 
 from dataclasses import replace
+from datetime import datetime, timedelta
 from typing import Any
 
 import sqlalchemy as sa
+from pydantic import TypeAdapter
 
-from sayso_core.db import Row, now
+from sayso_core.db import Moment, Row, now
+from sayso_core.due import DueWork
 from sayso_core.grants import Grant
 from sayso_risk.audit.book import Book
 from sayso_risk.tables import accounts, tickets
-from sayso_risk.tickets.ticket import MOVES, Answer, Check, State, Ticket, TicketTerms
+from sayso_risk.tickets.ticket import MOVES, Progress, State, Ticket, TicketTerms
 
-c = tickets.c
+TERMS = TypeAdapter(TicketTerms)
+_PROGRESS = TypeAdapter(Progress)
+
+c, p = tickets.c, sa.bindparam
+_BY_ID = tickets.select().where(c.id == p("id"))
+_MINE = tickets.select().filter_by(workspace_id=p("workspace"), user_id=p("user"))
+_MINE_BY_ID = _MINE.where(c.id == p("id"))
+_MINE_BY_CALL = _MINE.where(c.run_id == p("run"), c.call_id == p("id"))
+_UPDATE = tickets.update().where(c.id == p("ticket"))
+_COUNTS = sa.select(sa.func.count().filter(c.counted_at > p("minute", type_=Moment)), sa.func.count()).where(
+    c.account_id == p("account"), c.counted_at > p("day", type_=Moment)
+)
 
 
 def _ticket(row: Row) -> Ticket:
-    terms, checks = TicketTerms.model_validate_json(row.signed), [Check(**check) for check in row.checks]
-    answer = row.answer and Answer.model_validate_json(row.answer)
-    return Ticket(terms, row.signed, State(row.state), checks, answer, row.deadline, row.run_id, row.traceparent)
-
-
-def _where(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[Ticket]:
-    return [_ticket(row) for row in connection.execute(tickets.select().where(*conditions).order_by(c.deadline))]
+    terms, progress = TERMS.validate_json(row.signed), _PROGRESS.validate_json(row.progress)
+    return Ticket(
+        terms,
+        row.signed,
+        State(row.state),
+        progress,
+        row.deadline,
+        row.request,
+        row.run_id,
+        row.call_id,
+        row.traceparent,
+    )
 
 
 def by_id(connection: sa.Connection, ticket_id: str) -> Ticket:
     """For an id that has already been checked."""
-    return _where(connection, c.id == ticket_id)[0]
+    return _ticket(connection.execute(_BY_ID, {"id": ticket_id}).one())
 
 
 def find(connection: sa.Connection, grant: Grant, ticket_id: str = "", call_id: str = "") -> Ticket | None:
-    key = (c.id == ticket_id) if ticket_id else (c.run_id == grant.run_id) & (c.call_id == call_id)
-    found = _where(connection, c.workspace_id == grant.workspace_id, c.user_id == grant.user_id, key)
-    return found[0] if found else None
+    key = {"workspace": grant.workspace_id, "user": grant.user_id, "run": grant.run_id, "id": ticket_id or call_id}
+    row = connection.execute(_MINE_BY_ID if ticket_id else _MINE_BY_CALL, key).first()
+    return _ticket(row) if row else None
+
+
+def _waiting(grant: Grant) -> sa.ColumnElement[bool]:
+    owned = sa.select(accounts.c.id).filter_by(workspace_id=grant.workspace_id, user_id=grant.user_id)
+    return c.account_id.in_(owned) & (c.state == State.WAITING) & (c.deadline > now())
 
 
 def waiting(connection: sa.Connection, grant: Grant) -> list[Ticket]:
-    owned = sa.select(accounts.c.id).filter_by(workspace_id=grant.workspace_id, user_id=grant.user_id)
-    return _where(connection, c.account_id.in_(owned), c.state == State.WAITING, c.deadline > now())
+    return [_ticket(row) for row in connection.execute(tickets.select().where(_waiting(grant)).order_by(c.deadline))]
+
+
+def count_waiting(connection: sa.Connection, grant: Grant) -> int:
+    return connection.scalar(sa.select(sa.func.count()).where(_waiting(grant))) or 0
 
 
 def sending(connection: sa.Connection, account_id: str) -> list[Ticket]:
-    return _where(connection, c.account_id == account_id, c.state == State.SENDING)
+    return [
+        _ticket(row)
+        for row in connection.execute(tickets.select().filter_by(account_id=account_id, state=State.SENDING))
+    ]
 
 
-def add(book: Book, ticket: Ticket, call_id: str | None) -> None:
+def counts(connection: sa.Connection, account_id: str, moment: datetime) -> tuple[int, int]:
+    """How many tickets added risk in the last minute, and in the last day."""
+    since = {"minute": moment - timedelta(minutes=1), "day": moment - timedelta(days=1)}
+    minute, day = connection.execute(_COUNTS, {"account": account_id, **since}).one()
+    return minute, day
+
+
+def add(book: Book, ticket: Ticket) -> None:
     terms = ticket.terms
     owner = {"workspace_id": terms.workspace_id, "user_id": terms.user_id, "account_id": terms.account.id}
-    fixed = {"signed": ticket.signed, "run_id": ticket.run_id, "call_id": call_id, "traceparent": ticket.traceparent}
-    book.connection.execute(tickets.insert(), {"id": terms.id, **owner, **fixed, **_progress(ticket)})
+    fixed = {name: getattr(ticket, name) for name in ("signed", "request", "run_id", "traceparent")}
+    book.connection.execute(tickets.insert(), {"id": terms.id, **owner, **fixed, **_changing(ticket)})
 
 
-def move(book: Book, ticket: Ticket, state: State, **changes: Any) -> Ticket:
+def move(book: Book, ticket: Ticket, state: State, deadline: datetime | None = None, **progress: Any) -> Ticket:
     """Take one step from a state that was read under the book's lock."""
     if state not in MOVES.get(ticket.state, ()):
         raise ValueError(f"a ticket cannot go from {ticket.state} to {state}")
-    moved = replace(ticket, state=state, **changes)
-    book.connection.execute(tickets.update().where(c.id == ticket.terms.id).values(_progress(moved)))
-    return moved
+    return save(
+        book,
+        replace(
+            ticket, state=state, deadline=deadline or ticket.deadline, progress=replace(ticket.progress, **progress)
+        ),
+    )
 
 
-def _progress(ticket: Ticket) -> dict[str, object]:
-    return {
-        "state": ticket.state.value,
-        "checks": [check.model_dump() for check in ticket.checks],
-        "answer": ticket.answer and ticket.answer.model_dump_json(),
-        "deadline": ticket.deadline,
-    }
+def save(book: Book, ticket: Ticket, **columns: object) -> Ticket:
+    book.connection.execute(_UPDATE, {"ticket": ticket.terms.id, **_changing(ticket), **columns})
+    return ticket
+
+
+def count(book: Book, ticket_id: str, at: datetime) -> None:
+    book.connection.execute(_UPDATE, {"ticket": ticket_id, "counted_at": at})
+
+
+def notify(notices: DueWork, book: Book, ticket: Ticket) -> None:
+    """Have the gateway tell the conversation, if the ticket came from one."""
+    if ticket.run_id and not ticket.terms.mandate_id:
+        notices.schedule(book.connection, book.workspace_id, f"{ticket.terms.user_id} {ticket.terms.id}", now())
+
+
+def _changing(ticket: Ticket) -> dict[str, object]:
+    progress = _PROGRESS.dump_json(ticket.progress).decode()
+    return {"state": ticket.state.value, "progress": progress, "deadline": ticket.deadline, "call_id": ticket.call_id}

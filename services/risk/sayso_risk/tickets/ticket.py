@@ -1,20 +1,22 @@
 """A ticket: terms that never change, and a state that moves only along listed steps."""
 
-import hashlib
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import Decimal
 from enum import StrEnum
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
-
 from sayso_core.grants import Origin
-from sayso_risk.accounts.store import Mode
-from sayso_risk.orders.order import Order
-from sayso_venues.types import OrderTerms
+from sayso_risk.accounts.account import AccountLabel
+from sayso_risk.mandates.mandate import MandateTerms
+from sayso_risk.orders.order import Order, Role
+from sayso_venues.types import Instrument, Link, OrderTerms
 
 LIFETIME = timedelta(minutes=5)
+
+Action = Literal["place", "basket", "smart", "modify", "cancel", "close", "cancel_all", "close_all", "mandate"]
+BULK = ("cancel_all", "close_all")  # One failure does not stop the rest of these.
+FROM_POSITIONS = ("smart", "close", "close_all")
 
 
 class State(StrEnum):
@@ -24,56 +26,92 @@ class State(StrEnum):
     REFUSED = "refused"
     REJECTED = "rejected"
     WITHDRAWN = "withdrawn"
+    REPLACED = "replaced"
     EXPIRED = "expired"
 
 
 MOVES = {
-    State.WAITING: {State.SENDING, State.REFUSED, State.REJECTED, State.WITHDRAWN, State.EXPIRED},
-    State.SENDING: {State.APPROVED},
+    State.WAITING: set(State) - {State.WAITING},
+    State.SENDING: {State.SENDING, State.APPROVED},
 }
 
 
-class Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True)
+@dataclass(frozen=True, slots=True)
+class Step:
+    action: Literal["place", "modify", "cancel"]
+    order_id: str
+    terms: OrderTerms
+    before: OrderTerms | None = None  # Of a modify.
+    price: Decimal | None = None  # As expected when the ticket was made.
+    role: Role = ""
+    link: Link | None = None
+    group: str = ""  # Linked steps share it, and go to the venue in one call.
+    after: tuple[int, ...] = ()  # The steps that must have filled, or been cancelled, first.
+
+    @property
+    def is_bracket_exit(self) -> bool:
+        return self.action == "place" and self.link is Link.BRACKET and self.role != "entry"
 
 
-class TicketAccount(Frozen):
-    id: str
-    name: str
-    mode: Mode
-    source: str
-    simulated: bool
+@dataclass(frozen=True, slots=True)
+class Value:
+    currency: str
+    value: Decimal
+    margin: Decimal
 
 
-class TicketTerms(Frozen):
+@dataclass(frozen=True, slots=True)
+class PositionChange:
+    instrument: Instrument
+    before: Decimal
+    after: Decimal
+
+
+@dataclass(frozen=True, slots=True)
+class TicketTerms:
     """Stored as JSON text, which is at once what is shown, what is signed and what is sent."""
 
     id: str
     workspace_id: str
     user_id: str
     origin: Origin
-    action: Literal["place", "cancel"]
-    account: TicketAccount
-    order_id: str  # The order to make, or to cancel.
-    terms: OrderTerms
-    price: Decimal | None
-    position_before: Decimal | None
+    action: Action
+    account: AccountLabel
     created_at: datetime
     expires_at: datetime
+    steps: tuple[Step, ...] = ()
+    values: tuple[Value, ...] = ()
+    positions: tuple[PositionChange, ...] = ()
+    mandate: MandateTerms | None = None  # What approving it would arm.
+    mandate_id: str | None = None  # What approves it, if a bot made it.
+    replaces: str | None = None
 
 
-class Check(Frozen):
+@dataclass(frozen=True, slots=True)
+class Check:
     code: str
     name: str
     passed: bool
     detail: str
 
 
-class Answer(Frozen):
+@dataclass(frozen=True, slots=True)
+class Answer:
     status: Literal["done", "refused"]
-    code: str = ""
+    code: str
     text: str
-    order: Order | None = None
+    orders: tuple[Order, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    checks: tuple[Check, ...] = ()
+    answer: Answer | None = None
+    replaced_by: str | None = None
+    # While it is sent: enough for another replica to give each attempt row its result.
+    approval_seq: int = 0
+    attempt_seq: int = 0
+    in_flight: tuple[int, ...] = ()  # Steps, by index.
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,12 +119,16 @@ class Ticket:
     terms: TicketTerms
     signed: str
     state: State
-    checks: list[Check]
-    answer: Answer | None
-    deadline: datetime  # While it waits, for an approval; while it is sent, for a result.
-    run_id: str | None
+    progress: Progress
+    deadline: datetime  # While it waits, for an approval; while it is sent, for its sender's next sign of life.
+    request: bytes
+    run_id: str
+    call_id: str | None
     traceparent: str
 
-
-def digest(signed: str) -> str:
-    return hashlib.sha256(signed.encode()).hexdigest()
+    @property
+    def can_revise(self) -> bool:
+        is_order = self.terms.action != "mandate" and not self.terms.mandate_id
+        return (
+            is_order and self.state in (State.WAITING, State.EXPIRED, State.REFUSED) and not self.progress.replaced_by
+        )

@@ -1,87 +1,160 @@
 """What people and models are told about a ticket. It is written from risk's record, never by a model."""
 
+from collections.abc import Iterable, Mapping
+
 from sayso_core.money import figure, money
-from sayso_risk.orders.order import WORKING, Order, Status
-from sayso_risk.tickets.ticket import Answer, Check, State, TicketTerms
-from sayso_venues.types import OrderTerms, Side, TimeInForce
+from sayso_risk.journal.trade import tidy
+from sayso_risk.mandates.mandate import MandateTerms
+from sayso_risk.orders.order import Order, Status
+from sayso_risk.tickets.ticket import Answer, Check, State, Step, TicketTerms
+from sayso_venues.types import Link, OrderTerms, Settlement, Side, TimeInForce
 
 CLOSED = {
     State.REJECTED: "Rejected by the user. Nothing was sent.",
     State.WITHDRAWN: "Withdrawn before it was approved. Nothing was sent.",
+    State.REPLACED: "Replaced by a revised ticket. Nothing was sent.",
     State.EXPIRED: "Expired before it was approved. Nothing was sent.",
 }
+_HEADINGS = {
+    "basket": "Basket",
+    "smart": "Reach the target position",
+    "close": "Close the position",
+    "close_all": "Close all positions",
+    "cancel_all": "Cancel all orders",
+}
+LISTED_STEPS = 6
 
 
 def describe(terms: OrderTerms) -> str:
-    currency = terms.instrument.currency
-    prices = [
-        f"{name} {money(price, currency)}"
-        for name, price in (("stop", terms.stop_price), ("limit", terms.limit_price))
-        if price
-    ]
+    named = (("stop", terms.stop_price), ("limit", terms.limit_price), ("a stop trailing by", terms.trail))
+    prices = [f"{name} {money(price, terms.instrument.currency)}" for name, price in named if price]
     lasting = ", good till cancelled" if prices and terms.time_in_force is TimeInForce.GTC else ""
     return (
         f"{terms.side} {figure(terms.quantity)} {terms.instrument.symbol} at {', '.join(prices) or 'market'}{lasting}"
     )
 
 
+def step(each: Step) -> str:
+    if each.action == "cancel":
+        return f"Cancel the order to {describe(each.terms)}"
+    if each.before:
+        return f"Change the order to {describe(each.before)} into: {describe(each.terms)}"
+    return _capital(describe(each.terms))
+
+
 def summary(ticket: TicketTerms) -> str:
-    what = describe(ticket.terms)
-    what = f"Cancel the order to {what}" if ticket.action == "cancel" else what[0].upper() + what[1:]
-    return f"{what} on {ticket.account.name} ({ticket.account.mode.upper()})"
+    steps, what = ticket.steps, "; ".join(map(step, ticket.steps[:LISTED_STEPS]))
+    if len(steps) > LISTED_STEPS:
+        what += f"; and {len(steps) - LISTED_STEPS} more"
+    heading = _HEADINGS.get(ticket.action)
+    if ticket.mandate:
+        what = mandate(ticket.mandate)
+    elif ticket.action == "place" and len(steps) > 1:
+        heading = {Link.BRACKET: "Bracket", Link.OCO: "One cancels the other", None: f"In {len(steps)} slices"}[
+            steps[0].link
+        ]
+    return f"{f'{heading}: ' if heading else ''}{what} on {ticket.account.name} ({ticket.account.mode.upper()})"
 
 
-def refusal(checks: list[Check]) -> Answer | None:
+def mandate(terms: MandateTerms) -> str:
+    symbols = ", ".join(each.symbol for each in terms.instruments)
+    return (
+        f"Let the bot {terms.bot_id} {' and '.join(terms.sides)} {symbols} with up to"
+        f" {money(terms.budget, terms.currency)} until {terms.expires_at:%Y-%m-%d %H:%M} UTC"
+    )
+
+
+def settlement(each: Settlement) -> str:
+    price = money(each.price, each.instrument.currency)
+    return f"The position of {figure(-each.quantity)} {each.instrument.symbol} was settled at {price} ({each.reason})."
+
+
+def refusal(checks: Iterable[Check]) -> Answer | None:
     for check in checks:
         if not check.passed:
             text = f"Refused by the {check.name.lower()} check; nothing was sent. {check.detail}"
-            return Answer(status="refused", code=check.code, text=text)
+            return Answer("refused", check.code, text)
     return None
 
 
 def closed(state: State) -> Answer:
-    return Answer(status="refused", code=state.value, text=CLOSED[state])
+    return Answer("refused", state.value, CLOSED[state])
 
 
-def result(ticket: TicketTerms, order: Order) -> Answer:
-    if ticket.action == "cancel":
-        code = "" if order.status in WORKING or order.status is Status.CANCELLED else "too_late"
-    else:
-        code = "venue_rejected" if order.status is Status.REJECTED else ""
-    return Answer(status="refused" if code else "done", code=code, text=outcome(ticket, order), order=order)
+def result(ticket: TicketTerms, orders: Mapping[str, Order]) -> Answer:
+    """Refused means that nothing came of it. If anything did, or may have, it is done, though perhaps incomplete."""
+    failures = [_failure(each, orders[each.order_id]) for each in ticket.steps]
+    text, listed = outcome(ticket, orders), tuple(orders[each.order_id] for each in ticket.steps)
+    if all(failures):
+        return Answer("refused", failures[0], text, listed)
+    return Answer("done", "incomplete" if any(failures) else "", text, listed)
 
 
-def outcome(ticket: TicketTerms, order: Order) -> str:
-    text = f"{_standing(order)} {_label(ticket)}"
-    if ticket.action == "place" or order.status is Status.CANCELLED:
-        return text
-    return ("The cancel is not confirmed. " if order.status in WORKING else "The cancel came too late. ") + text
+def outcome(ticket: TicketTerms, orders: Mapping[str, Order]) -> str:
+    pairs = [(each, orders[each.order_id]) for each in ticket.steps]
+    lines, failed = [outcome_of(*pair) for pair in pairs], sum(bool(_failure(*pair)) for pair in pairs)
+    if 0 < failed < len(pairs):
+        lines.insert(0, f"Only partly done: {failed} of {len(pairs)} steps did not go through. This is what stands:")
+    account = ticket.account
+    label = (
+        "LIVE account."
+        if account.mode == "live"
+        else "Paper account, simulated prices."
+        if account.simulated
+        else "Paper account."
+    )
+    return ("\n" if len(lines) > 1 else " ").join([*lines, label])
 
 
-def _label(ticket: TicketTerms) -> str:
-    if ticket.account.mode == "live":
-        return "LIVE account."
-    return "Paper account, simulated prices." if ticket.account.simulated else "Paper account."
+def outcome_of(each: Step, order: Order) -> str:
+    if each.action == "place" or (each.action == "cancel" and order.status is Status.CANCELLED):
+        return standing(order)
+    if each.action == "cancel":
+        return f"The cancel {'is not confirmed' if order.is_working else 'came too late'}. {standing(order)}"
+    if order.pending:
+        return f"The change is not confirmed yet. {standing(order)}"
+    if _failure(each, order):
+        return " ".join(
+            filter(None, ["The order was not changed.", order.reason if order.is_working else "", standing(order)])
+        )
+    return f"Changed. {standing(order)}"
 
 
-def _standing(order: Order) -> str:
+def standing(order: Order) -> str:
     terms, what = order.terms, describe(order.terms)
     fills = "Nothing was filled."
     if order.filled_quantity and order.average_price:
         currency, verb = terms.instrument.currency, "Bought" if terms.side is Side.BUY else "Sold"
         fees = f", with {money(order.fees, currency)} in fees" if order.fees else ""
-        price = money(order.average_price, currency)
+        price = money(tidy(order.average_price), currency)
         fills = f"{verb} {figure(order.filled_quantity)} {terms.instrument.symbol} at {price}{fees}."
+    ending = f"{order.reason} {fills}".strip()
     return {
+        Status.QUEUED: f"Waiting for its turn: the order to {what}.",
         Status.SENDING: f"Sending the order to {what}.",
         Status.UNKNOWN: (
             f"Outcome unknown: the venue did not answer the order to {what}. Sayso is looking it up; do not send it"
             " again."
         ),
+        Status.HELD: f"Held until its entry fills: the order to {what}.",
         Status.OPEN: f"Accepted, not filled yet: the order to {what} is working.",
         Status.PARTIALLY_FILLED: f"Partly filled. {fills} The other {figure(order.remaining)} are still working.",
         Status.FILLED: f"Filled. {fills}",
-        Status.CANCELLED: f"Cancelled the order to {what}. {fills}",
-        Status.REJECTED: f"The order to {what} was rejected. {order.reason} {fills}",
-        Status.EXPIRED: f"The order to {what} expired. {fills}",
+        Status.CANCELLED: f"Cancelled the order to {what}. {ending}",
+        Status.REJECTED: f"The order to {what} was rejected. {ending}",
+        Status.EXPIRED: f"The order to {what} expired. {ending}",
+        Status.NOT_SENT: f"Not sent: the order to {what}. {order.reason}",
     }[order.status]
+
+
+def _failure(each: Step, order: Order) -> str:
+    """A code, if the step surely did not do what it was for."""
+    if each.action == "place":
+        return {Status.REJECTED: "venue_rejected", Status.NOT_SENT: "not_sent"}.get(order.status, "")
+    if each.action == "cancel":
+        return "" if order.is_working or order.status is Status.CANCELLED else "too_late"
+    return "not_changed" if order.terms == each.before and not order.pending else ""
+
+
+def _capital(text: str) -> str:
+    return text[:1].upper() + text[1:]

@@ -1,26 +1,41 @@
-"""What an account holds, and what it has ordered."""
+"""What an account holds, what it has ordered, and its limits. All read-only."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
+import orjson
 from pydantic import Field
 
+from sayso_core.rpc import EMPTY
 from sayso_core.wire import plain
 from sayso_proto import accounts_pb2 as pb
+from sayso_proto.journal_pb2 import Page
 from sayso_tools.tool import Category, Command, Context, Effect, Reply, Toolkit
-from sayso_tools.toolkits.parameters import AccountId
+from sayso_tools.toolkits.parameters import AccountId, OrderId
 from sayso_tools.views import Column, table
 
 toolkit = Toolkit("account", Category.PORTFOLIO)
 
+Limit = Annotated[int, Field(ge=1, le=1000)]
+
+CURRENCY, SYMBOL, SIDE = Column("currency", "Currency"), Column("symbol", "Symbol"), Column("side", "Side", "side")
+QUANTITY = Column("quantity", "Quantity", "number")
 FUNDS = [
-    Column("currency", "Currency"),
+    CURRENCY,
     Column("available", "Available", "money"),
     Column("cash", "Cash", "money"),
+    Column("margin_used", "Margin used", "money"),
     Column("equity", "Equity", "money"),
 ]
+PNL = [
+    CURRENCY,
+    Column("day_pnl", "Today", "pnl"),
+    Column("unrealised_pnl", "Unrealised", "pnl"),
+    Column("realised_pnl", "Realised", "pnl"),
+    Column("fees", "Fees", "money"),
+]
 POSITIONS = [
-    Column("symbol", "Symbol"),
-    Column("quantity", "Quantity", "number"),
+    SYMBOL,
+    QUANTITY,
     Column("average_price", "Average price", "money"),
     Column("last", "Last", "money"),
     Column("value", "Value", "money"),
@@ -28,57 +43,147 @@ POSITIONS = [
 ]
 ORDERS = [
     Column("created_at", "Placed", "time"),
-    Column("side", "Side", "side"),
-    Column("quantity", "Quantity", "number"),
-    Column("symbol", "Symbol"),
+    SIDE,
+    QUANTITY,
+    SYMBOL,
     Column("limit_price", "Limit", "money"),
     Column("stop_price", "Stop", "money"),
+    Column("trail", "Trail", "money"),
+    Column("role", "Role"),
     Column("status", "Status", "status"),
     Column("filled_quantity", "Filled", "number"),
     Column("average_price", "Fill price", "money"),
     Column("reason", "Reason"),
     Column("id", "Id"),
 ]
+FILLS = [
+    Column("at", "Time", "time"),
+    SIDE,
+    QUANTITY,
+    SYMBOL,
+    Column("price", "Price", "money"),
+    Column("fees", "Fees", "money"),
+    Column("cause", "Order"),
+]
+USAGE = [Column("label", "Limit"), CURRENCY, Column("used", "Used", "number"), Column("limit", "Allowed", "number")]
 
 
 @toolkit.tool(Effect.READ, Command("/funds", "Cash and buying power", "/funds"))
 async def get_funds(ctx: Context, account: AccountId = "") -> Reply:
     """Get the account's cash, buying power and equity in each currency."""
     held = await _holdings(ctx, account)
-    rows = [plain(funds) for funds in held.funds]
-    result = {"account": held.account, "funds": rows}
-    return table(result, _title("Funds", held.account), FUNDS, rows, held.account, empty="No funds.")
+    return _table("funds", "Funds", held.account, FUNDS, [plain(funds) for funds in held.funds])
 
 
 @toolkit.tool(Effect.READ, Command("/positions", "What you hold", "/positions"))
 async def get_positions(ctx: Context, account: AccountId = "") -> Reply:
     """Get what the user holds, with profit and loss. A negative quantity is a short."""
     held = await _holdings(ctx, account)
-    rows = [
-        {"symbol": each.instrument.symbol, "currency": each.instrument.currency, **plain(each)}
-        for each in held.positions
-    ]
-    result = {"account": held.account, "positions": rows}
-    return table(result, _title("Positions", held.account), POSITIONS, rows, held.account, empty="No open positions.")
+    return _table("positions", "Open positions", held.account, POSITIONS, _positions(held))
+
+
+@toolkit.tool(Effect.READ, Command("/holdings", "Stocks and coins that you own", "/holdings"))
+async def get_holdings(ctx: Context, account: AccountId = "") -> Reply:
+    """Get only the stocks and coins that the user owns, with each one's share of equity."""
+    held = await _holdings(ctx, account)
+    equity = {funds["currency"]: funds["equity"] for funds in map(plain, held.funds)}
+    rows = [row for row in _positions(held) if row["quantity"] > 0 and not row["instrument"]["underlying"]]
+    for row in rows:
+        row["weight_percent"] = round(100 * row["value"] / total, 2) if (total := equity.get(row["currency"])) else None
+    return _table(
+        "holdings", "Holdings", held.account, [*POSITIONS, Column("weight_percent", "% of equity", "number")], rows
+    )
+
+
+@toolkit.tool(Effect.READ, Command("/pnl", "Profit and loss", "/pnl"))
+async def get_pnl(ctx: Context, account: AccountId = "") -> Reply:
+    """Get profit and loss: today's, unrealised, realised and fees."""
+    held = await _holdings(ctx, account)
+    rows, positions = [plain(funds) for funds in held.funds], _positions(held)
+    for row in rows:
+        row["unrealised_pnl"] = sum(each["unrealised_pnl"] for each in positions if each["currency"] == row["currency"])
+    return _table(
+        "pnl", "Profit and loss", held.account, PNL, [{each.key: row[each.key] for each in PNL} for row in rows]
+    )
 
 
 @toolkit.tool(Effect.READ, Command("/orders", "Your latest orders", "/orders"))
-async def get_orders(
-    ctx: Context, open_only: bool = False, limit: Annotated[int, Field(ge=1, le=1000)] = 100, account: AccountId = ""
-) -> Reply:
+async def get_orders(ctx: Context, open_only: bool = False, limit: Limit = 100, account: AccountId = "") -> Reply:
     """Get the user's orders, newest first, with their ids and status."""
     request = pb.OrdersRequest(account_id=account, open_only=open_only, limit=limit)
     found = await ctx.risk.call(ctx.risk.accounts.ListOrders, request, ctx.grant)
-    rows = [plain(order) for order in found.orders]
-    columns = [column for column in ORDERS if any(row[column.key] not in (None, "") for row in rows)]
-    result = {"account": found.account, "orders": rows, "more": found.more}
-    title = _title("Open orders" if open_only else "Orders", found.account)
-    return table(result, title, columns, rows, found.account, empty="No orders.", more=found.more)
+    return _orders("Working orders" if open_only else "Orders", found)
+
+
+@toolkit.tool(Effect.READ)
+async def get_order_status(ctx: Context, order_id: OrderId) -> Reply:
+    """Get one order's status and fills, and why it was rejected if it was."""
+    return _orders(
+        "Order", await ctx.risk.call(ctx.risk.accounts.GetOrder, pb.OrderRequest(order_id=order_id), ctx.grant)
+    )
+
+
+@toolkit.tool(Effect.READ, Command("/trades", "Your latest fills", "/trades"))
+async def get_trades(ctx: Context, limit: Limit = 100, account: AccountId = "") -> Reply:
+    """Get the user's fills, newest first."""
+    found = await ctx.risk.call(ctx.risk.journal.ListFills, Page(account_id=account, limit=limit), ctx.grant)
+    return _table(
+        "trades", "Fills", await _label(ctx, account), FILLS, [plain(fill) for fill in found.fills], found.more
+    )
+
+
+@toolkit.tool(Effect.READ, Command("/limits", "Your limits and their use", "/limits"))
+async def get_limits(ctx: Context, account: AccountId = "") -> Reply:
+    """Get the account's risk limits and today's use of each. Only the user can change them."""
+    risk, request = ctx.risk, pb.AccountRequest(account_id=account)
+    limits = await risk.call(risk.controls.GetLimits, request, ctx.grant)
+    switches = plain(await risk.call(risk.controls.GetSwitches, EMPTY, ctx.grant))
+    usage = [plain(each) for each in (await risk.call(risk.controls.GetUsage, request, ctx.grant)).usage]
+    settings = orjson.loads(limits.text)
+    fixed = [("Value of one order", key, amount) for key, amount in settings["max_order_value"].items()]
+    fixed += [
+        ("Quantity of one order", None, settings["max_quantity"]),
+        ("Price band, %", None, settings["price_band_percent"]),
+    ]
+    rows = usage + [{"label": label, "currency": key, "used": None, "limit": most} for label, key, most in fixed]
+    shown = _table("usage", "Limits", await _label(ctx, account), USAGE, rows)
+    text = f"{shown.text}\nAll settings: {orjson.dumps(switches | settings).decode()[:1500]}"
+    return Reply({"limits": limits, "switches": switches, "usage": usage}, text, shown.view)
+
+
+@toolkit.tool(Effect.READ)
+async def list_accounts(ctx: Context) -> Reply:
+    """List the user's accounts, with their ids. The first is the default."""
+    found = (await ctx.risk.call(ctx.risk.accounts.ListAccounts, EMPTY, ctx.grant)).accounts
+    text = "\n".join(f"{each.id}: {each.name}, {each.mode.upper()}, priced by {each.source}" for each in found)
+    return Reply({"accounts": list(found)}, text)
 
 
 async def _holdings(ctx: Context, account: str) -> pb.Holdings:
     return await ctx.risk.call(ctx.risk.accounts.GetHoldings, pb.AccountRequest(account_id=account), ctx.grant)
 
 
-def _title(what: str, account: pb.Account) -> str:
-    return f"{what} in {account.name} ({account.mode})"
+async def _label(ctx: Context, account: str) -> pb.Account:
+    """For an id that risk has just accepted."""
+    found = await ctx.risk.call(ctx.risk.accounts.ListAccounts, EMPTY, ctx.grant)
+    return next(each for each in found.accounts if account in ("", each.id))
+
+
+def _positions(held: pb.Holdings) -> list[dict[str, Any]]:
+    return [
+        {"symbol": each.instrument.symbol, "currency": each.instrument.currency, **plain(each)}
+        for each in held.positions
+    ]
+
+
+def _orders(title: str, found: pb.Orders) -> Reply:
+    rows = [plain(order) for order in found.orders]
+    columns = [column for column in ORDERS if any(row[column.key] not in (None, "") for row in rows)]
+    return _table("orders", title, found.account, columns, rows, found.more)
+
+
+def _table(
+    key: str, title: str, account: pb.Account, columns: list[Column], rows: list[dict[str, Any]], more: bool = False
+) -> Reply:
+    result, heading = {"account": account, key: rows, "more": more}, f"{title} in {account.name} ({account.mode})"
+    return table(result, heading, columns, rows, account, empty=f"No {title.lower()}.", more=more)

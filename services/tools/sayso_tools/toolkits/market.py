@@ -79,6 +79,29 @@ async def show_chart(
     return Reply(result, text, {"kind": "chart", "style": style, **result})
 
 
+@toolkit.tool(Effect.READ, Command("/chain <symbol> [expiry]", "Futures and options near the money", "/chain NIFTY"))
+async def list_contracts(
+    ctx: Context,
+    symbol: Symbol,
+    expiry: Annotated[date | None, Field(description="Of the options. Leave out for the nearest.")] = None,
+    strikes: Annotated[int, Field(ge=0, le=20, description="On each side of the money.")] = 4,
+    exchange: Exchange = "",
+) -> Reply:
+    """List the futures and the options near the money on a stock or index, with their symbols, lots and prices."""
+    request = pb.ContractsRequest(symbol=symbol, exchange=exchange, expiry=str(expiry or ""), strikes=strikes)
+    found = await ctx.risk.call(ctx.risk.market.ListContracts, request, ctx.grant)
+    rows = [
+        plain(each.instrument) | {key: plain(each)[key] for key in ("bid", "ask", "last")} for each in found.contracts
+    ]
+    columns = [Column("symbol", "Symbol"), Column("name", "Contract"), Column("lot", "Lot", "number")]
+    columns += [Column(key, key.title(), "money") for key in ("bid", "ask")]
+    spot, expiries = found.underlying, list(found.expiries)
+    result = {"underlying": spot, "expiries": expiries, "contracts": rows}
+    title = f"Contracts on {spot.instrument.symbol}, last {figure(plain(spot)['last'])}"
+    shown = table(result, title, columns, rows, spot, empty="It has no futures or options.")
+    return Reply(shown.result, f"{shown.text}\nOption expiries: {', '.join(expiries[:12]) or 'none'}.", shown.view)
+
+
 async def _history(
     ctx: Context, symbol: str, exchange: str, interval: str, limit: int, end: date | None
 ) -> tuple[pb.Candles, dict[str, Any]]:

@@ -4,15 +4,28 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from sayso_core.money import Amount
-from sayso_core.problem import invalid
+from sayso_core.money import Amount, Signed
+from sayso_core.rpc import EMPTY
 from sayso_core.wire import build
-from sayso_proto.tickets_pb2 import CancelOrder, PlaceOrder, Proposal
-from sayso_tools.datasets import samples
-from sayso_tools.tool import Category, Command, Context, Effect, Toolkit
-from sayso_tools.toolkits.parameters import AccountId, AnyCase, Exchange, Symbol
+from sayso_proto import tickets_pb2 as pb
+from sayso_proto.tickets_pb2 import Proposal
+from sayso_tools.tool import Arguments, Category, Command, Context, Effect, Toolkit
+from sayso_tools.toolkits.parameters import AccountId, AnyCase, Exchange, OrderId, Tradable
 
 toolkit = Toolkit("orders", Category.TRADING)
+
+Side = Annotated[Literal["buy", "sell"], AnyCase]
+Product = Annotated[Literal["delivery", "carry", "intraday"] | None, AnyCase]
+Price = Amount | None
+
+
+class Leg(Arguments):
+    symbol: Tradable
+    side: Side
+    quantity: Amount | None = None
+    lots: Amount | None = None
+    limit_price: Price = None
+    exchange: Exchange = ""
 
 
 @toolkit.tool(
@@ -24,38 +37,110 @@ toolkit = Toolkit("orders", Category.TRADING)
 )
 async def place_order(
     ctx: Context,
-    symbol: Symbol,
-    side: Annotated[Literal["buy", "sell"], AnyCase],
-    quantity: Annotated[Amount, Field(description="Shares or coins, as the user said. Never guess it.")],
-    order_type: Annotated[Literal["market", "limit", "stop", "stop_limit"] | None, AnyCase] = None,
-    limit_price: Amount | None = None,
-    stop_price: Amount | None = None,
+    symbol: Tradable,
+    side: Side,
+    quantity: Annotated[Amount | None, Field(description="Shares or coins, as the user said. Never guess it.")] = None,
+    order_type: Annotated[
+        Literal["market", "limit", "stop", "stop_limit", "trailing_stop", "oco"] | None,
+        AnyCase,
+        Field(description="oco: a limit and a stop, of which one fills."),
+    ] = None,
+    limit_price: Price = None,
+    stop_price: Price = None,
+    lots: Annotated[Amount | None, Field(description="Instead of quantity.")] = None,
+    value: Annotated[Amount | None, Field(description="Instead of quantity: money to spend.")] = None,
+    risk: Annotated[Amount | None, Field(description="Instead of quantity: money to lose at stop_loss.")] = None,
+    stop_loss: Annotated[Price, Field(description="Adds a stop that works once this order fills.")] = None,
+    take_profit: Price = None,
+    trail: Price = None,
+    trail_percent: Amount | None = None,
     time_in_force: Annotated[Literal["day", "gtc"] | None, AnyCase] = None,
+    product: Product = None,
     exchange: Exchange = "",
     account: AccountId = "",
 ) -> Proposal:
     """Propose an order to buy or sell. The user approves or rejects it on a card; the result says what happened."""
-    if samples.name_of(symbol, exchange):
-        raise invalid("Sample history cannot be traded. Use the plain symbol, such as AAPL.")
+    sizes = {"quantity": quantity, "lots": lots, "value": value, "risk": risk}
+    prices = {"limit_price": limit_price, "stop_price": stop_price, "trail": trail, "trail_percent": trail_percent}
     order = build(
-        PlaceOrder,
+        pb.PlaceOrder,
+        sizes | prices | {"stop_loss": stop_loss, "take_profit": take_profit},
         symbol=symbol,
         exchange=exchange,
         side=side,
-        quantity=quantity,
         order_type=order_type,
-        limit_price=limit_price,
-        stop_price=stop_price,
         time_in_force=time_in_force,
+        product=product,
     )
     return Proposal(account_id=account, place=order)
 
 
-@toolkit.tool(Effect.WRITE, Command("/cancel <order_id>", "Cancel a working order", "/cancel ord_…"))
-async def cancel_order(
+@toolkit.tool(Effect.WRITE)
+async def place_basket(
+    ctx: Context, legs: Annotated[list[Leg], Field(min_length=2, max_length=20)], account: AccountId = ""
+) -> Proposal:
+    """Propose several orders, such as an option spread, for one approval. Hedges are sent before short legs."""
+    return Proposal(account_id=account, basket=build(pb.Basket, legs=legs))
+
+
+@toolkit.tool(
+    Effect.WRITE,
+    Command("/target <target_position> <symbol> [limit_price]", "Trade to reach a position", "/target 10 AAPL"),
+)
+async def place_smart_order(
     ctx: Context,
-    order_id: Annotated[str, Field(max_length=64, description="From get_orders.")],
+    symbol: Tradable,
+    target_position: Annotated[Signed, Field(description="The position to end with; negative for a short.")],
+    limit_price: Price = None,
+    exchange: Exchange = "",
     account: AccountId = "",
 ) -> Proposal:
-    """Propose cancelling a working order. The user approves or rejects it on a card."""
-    return Proposal(account_id=account, cancel=CancelOrder(order_id=order_id))
+    """Propose the order that brings a position to a given size."""
+    wanted = build(
+        pb.SmartOrder, symbol=symbol, exchange=exchange, target_position=target_position, limit_price=limit_price
+    )
+    return Proposal(account_id=account, smart=wanted)
+
+
+@toolkit.tool(Effect.WRITE)
+async def modify_order(
+    ctx: Context, order_id: OrderId, quantity: Amount | None = None, limit_price: Price = None, stop_price: Price = None
+) -> Proposal:
+    """Propose a new quantity or price for a working order."""
+    return Proposal(
+        modify=build(
+            pb.ModifyOrder, order_id=order_id, quantity=quantity, limit_price=limit_price, stop_price=stop_price
+        )
+    )
+
+
+@toolkit.tool(Effect.WRITE, Command("/cancel <order_id>", "Cancel a working order", "/cancel ord_…"))
+async def cancel_order(ctx: Context, order_id: OrderId) -> Proposal:
+    """Propose cancelling a working order."""
+    return Proposal(cancel=pb.CancelOrder(order_id=order_id))
+
+
+@toolkit.tool(Effect.WRITE, Command("/cancel-all", "Cancel every working order", "/cancel-all"))
+async def cancel_all_orders(ctx: Context, account: AccountId = "") -> Proposal:
+    """Propose cancelling every working order."""
+    return Proposal(account_id=account, cancel_all=EMPTY)
+
+
+@toolkit.tool(Effect.WRITE, Command("/close <symbol> [quantity]", "Close a position", "/close AAPL"))
+async def close_position(
+    ctx: Context,
+    symbol: Tradable,
+    quantity: Annotated[Amount | None, Field(description="Leave out to close all of it.")] = None,
+    exchange: Exchange = "",
+    account: AccountId = "",
+) -> Proposal:
+    """Propose closing a position at market, after cancelling its working exits."""
+    return Proposal(
+        account_id=account, close=build(pb.ClosePosition, symbol=symbol, exchange=exchange, quantity=quantity)
+    )
+
+
+@toolkit.tool(Effect.WRITE, Command("/close-all", "Close every position", "/close-all"))
+async def close_all_positions(ctx: Context, account: AccountId = "") -> Proposal:
+    """Propose closing every position at market."""
+    return Proposal(account_id=account, close_all=EMPTY)

@@ -2,16 +2,26 @@
 
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from sayso_tools.datasets import samples
 
 
 def _lower(value: object) -> object:
     return value.strip().lower() if isinstance(value, str) else value
 
 
+def _not_a_sample(symbol: str) -> str:
+    if samples.name_of(symbol, ""):
+        raise ValueError("sample history cannot be traded; use the plain symbol, such as AAPL")
+    return symbol
+
+
 # People and models write BUY as often as buy.
 AnyCase = BeforeValidator(_lower)
 
 Symbol = Annotated[str, Field(min_length=1, max_length=64, description="Ticker, such as AAPL, INFY or BTC-USD.")]
-Exchange = Annotated[str, Field(max_length=32, description="Only if the symbol is ambiguous.")]
-AccountId = Annotated[str, Field(max_length=64, description="Leave out for the user's default account.")]
+Tradable = Annotated[str, Field(min_length=1, max_length=64), AfterValidator(_not_a_sample)]
+OrderId = Annotated[str, Field(max_length=64, description="From get_orders.")]
+Exchange = Annotated[str, Field(max_length=32)]
+AccountId = Annotated[str, Field(max_length=64)]

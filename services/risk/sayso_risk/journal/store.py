@@ -1,0 +1,76 @@
+"""Keeps every fill, and the round trip that it belongs to."""
+
+from dataclasses import replace
+from datetime import datetime
+
+import sqlalchemy as sa
+from pydantic import TypeAdapter
+
+from sayso_core.db import new_id
+from sayso_risk.audit.book import Book
+from sayso_risk.journal.trade import Fill, Totals, Trade
+from sayso_risk.tables import fills, trades
+
+TRADE = TypeAdapter(Trade)
+
+c = trades.c
+_account = sa.bindparam("account", type_=sa.Text)
+_LAST_FILL = sa.select(sa.func.max(fills.c.number)).where(fills.c.account_id == _account)
+_OPEN = sa.select(c.id, c.record).where(c.account_id == _account, c.open_key == sa.bindparam("key"))
+
+
+def add_fill(book: Book, account_id: str, fill: Fill) -> None:
+    connection, instrument = book.connection, fill.instrument
+    number = (connection.scalar(_LAST_FILL, {"account": account_id}) or 0) + 1
+    shared = {
+        "workspace_id": book.workspace_id,
+        "account_id": account_id,
+        "number": number,
+        "currency": instrument.currency,
+    }
+    named = {"symbol": instrument.symbol, "exchange": instrument.exchange, "side": "buy" if fill.change > 0 else "sell"}
+    figures = {"quantity": abs(fill.change), "price": fill.price, "fees": fill.fees, "at": fill.at, "cause": fill.cause}
+    connection.execute(fills.insert(), shared | named | figures)
+
+    key = ":".join(instrument.key)
+    row = connection.execute(_OPEN, {"account": account_id, "key": key}).first()
+    trade = TRADE.validate_json(row.record) if row else Trade.opened_by(fill)
+    for part in fill.split(trade.position):
+        trade = (trade if row else Trade.opened_by(part)).after(part)
+        state: dict[str, object] = {"open_key": key, "expiry": instrument.expiry, "closed_number": None}
+        if trade.closed_at:
+            last = latest_closed(connection, account_id, instrument.currency, 1)
+            trade = replace(trade, totals=((last[0].totals if last else None) or Totals()).after(trade))
+            state = {"open_key": None, "expiry": None, "closed_number": number}
+        state["record"] = TRADE.dump_json(trade).decode()
+        if row:
+            connection.execute(trades.update().filter_by(id=row.id).values(state))
+        else:
+            connection.execute(trades.insert(), shared | state | {"id": new_id("trd"), "note": ""})
+        row = None
+
+
+def latest_closed(connection: sa.Connection, account_id: str, currency: str, limit: int) -> list[Trade]:
+    query = sa.select(c.record).filter_by(account_id=account_id, currency=currency).where(c.closed_number > 0)
+    return [
+        TRADE.validate_json(each) for each in connection.scalars(query.order_by(c.closed_number.desc()).limit(limit))
+    ]
+
+
+def currencies(connection: sa.Connection, account_id: str) -> list[str]:
+    """Steps through the index, instead of reading every trade."""
+    found = [""]
+    while after := connection.scalar(
+        sa.select(sa.func.min(c.currency)).where(c.account_id == account_id, c.currency > found[-1])
+    ):
+        found.append(after)
+    return found[1:]
+
+
+def has_open_trades(connection: sa.Connection, account_id: str) -> bool:
+    return connection.scalar(sa.select(c.id).where(c.account_id == account_id, c.open_key > "").limit(1)) is not None
+
+
+def next_expiry(connection: sa.Connection, account_id: str) -> datetime | None:
+    expiry: datetime | None = connection.scalar(sa.select(sa.func.min(c.expiry)).filter_by(account_id=account_id))
+    return expiry

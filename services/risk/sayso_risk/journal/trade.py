@@ -1,0 +1,119 @@
+"""Fills, and the arithmetic of round trips. Nothing here does I/O."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+from decimal import Decimal
+
+from sayso_core.db import now
+from sayso_core.money import PLACES, ZERO
+from sayso_risk.orders.order import Order
+from sayso_venues.types import Instrument
+
+
+def tidy(value: Decimal) -> Decimal:
+    """A quotient, without its endless digits."""
+    return Decimal(f"{round(value, PLACES).normalize():f}")
+
+
+@dataclass(frozen=True, slots=True)
+class Fill:
+    instrument: Instrument
+    change: Decimal  # In the position.
+    price: Decimal
+    at: datetime
+    cause: str
+    fees: Decimal = ZERO
+
+    @classmethod
+    def between(cls, before: Order, after: Order) -> "Fill | None":
+        """Venues report totals, so a fill is the difference between two reports."""
+        quantity = after.filled_quantity - before.filled_quantity
+        if quantity <= 0:
+            return None
+        old, new = (order.filled_quantity * (order.average_price or ZERO) for order in (before, after))
+        change, at = after.terms.side.sign * quantity, after.filled_at or now()
+        return cls(after.terms.instrument, change, tidy((new - old) / quantity), at, after.id, after.fees - before.fees)
+
+    def split(self, position: Decimal) -> list["Fill"]:
+        """A fill that passes through flat is a close and then an open, which share its fees."""
+        if position * self.change >= 0 or abs(self.change) <= abs(position):
+            return [self]
+        share = tidy(self.fees * -position / self.change)
+        return [
+            replace(self, change=-position, fees=share),
+            replace(self, change=self.change + position, fees=self.fees - share),
+        ]
+
+
+@dataclass(frozen=True, slots=True)
+class Totals:
+    """Over an account's closed trades in one currency."""
+
+    trades: int = 0
+    wins: int = 0
+    net_pnl: Decimal = ZERO
+    fees: Decimal = ZERO
+    peak: Decimal = ZERO
+    max_drawdown: Decimal = ZERO
+
+    def after(self, trade: "Trade") -> "Totals":
+        net = self.net_pnl + trade.net_pnl
+        peak, won = max(self.peak, net), trade.net_pnl > 0
+        return Totals(
+            self.trades + 1, self.wins + won, net, self.fees + trade.fees, peak, max(self.max_drawdown, peak - net)
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Trade:
+    """From flat to flat in one instrument."""
+
+    instrument: Instrument
+    sign: int
+    opened_at: datetime
+    entered: Decimal = ZERO
+    entry_cost: Decimal = ZERO  # Quantity * price, summed; as are the next two.
+    exit_proceeds: Decimal = ZERO
+    open_cost: Decimal = ZERO
+    exited: Decimal = ZERO
+    fees: Decimal = ZERO
+    closed_at: datetime | None = None
+    totals: Totals | None = None  # As they stood when it closed, so that no read has to add up a history.
+
+    @classmethod
+    def opened_by(cls, fill: Fill) -> "Trade":
+        return cls(fill.instrument, 1 if fill.change > 0 else -1, fill.at)
+
+    @property
+    def position(self) -> Decimal:
+        return self.sign * (self.entered - self.exited)
+
+    @property
+    def gross_pnl(self) -> Decimal:
+        return tidy(self.sign * (self.exit_proceeds - self.entry_cost + self.open_cost) * self.instrument.multiplier)
+
+    @property
+    def net_pnl(self) -> Decimal:
+        return self.gross_pnl - self.fees
+
+    def unrealised(self, last: Decimal) -> Decimal:
+        return (self.position * last - self.sign * self.open_cost) * self.instrument.multiplier
+
+    def after(self, fill: Fill) -> "Trade":
+        """The fill must not pass through flat."""
+        quantity, held = abs(fill.change), abs(self.position)
+        amount, trade = quantity * fill.price, replace(self, fees=self.fees + fill.fees)
+        if fill.change * self.sign > 0:
+            return replace(
+                trade,
+                entered=self.entered + quantity,
+                entry_cost=self.entry_cost + amount,
+                open_cost=self.open_cost + amount,
+            )
+        return replace(
+            trade,
+            exited=self.exited + quantity,
+            exit_proceeds=self.exit_proceeds + amount,
+            open_cost=self.open_cost * (held - quantity) / held,
+            closed_at=fill.at if quantity == held else None,
+        )

@@ -1,0 +1,134 @@
+"""Step three: an approval, or a mandate, is checked and spent. `send` does the rest."""
+
+import asyncio
+from datetime import timedelta
+
+from sayso_core.db import now
+from sayso_core.grants import Grant, Origin, Scope, digest
+from sayso_core.problem import Problem
+from sayso_proto import tickets_pb2 as pb
+from sayso_risk.accounts import store as accounts
+from sayso_risk.accounts.account import Account
+from sayso_risk.app import Risk
+from sayso_risk.audit.book import Book
+from sayso_risk.guard.checks import judge
+from sayso_risk.guard.facts import Facts
+from sayso_risk.guard.gather import gather_facts, take_snapshot
+from sayso_risk.guard.standing import Snapshot
+from sayso_risk.mandates import store as mandates
+from sayso_risk.mandates.mandate import Mandate
+from sayso_risk.orders import ledger
+from sayso_risk.orders.order import Order
+from sayso_risk.tickets import store, wording
+from sayso_risk.tickets.closing import close
+from sayso_risk.tickets.propose import propose
+from sayso_risk.tickets.send import SEND_TIME, Sending
+from sayso_risk.tickets.ticket import Answer, State, Ticket
+
+# The caller is then told that the ticket is still being sent.
+PATIENCE_SECONDS = 20
+
+_sending: set[asyncio.Task[Ticket]] = set()
+
+
+async def approve(risk: Risk, grant: Grant, ticket: Ticket, token: str) -> Ticket:
+    terms = ticket.terms
+    approval = risk.verifier.approval(token, grant, terms.id, digest(ticket.signed))
+    if terms.account.mode == "live" and not approval.live:
+        raise Problem(403, "live_not_allowed", "This token cannot approve live orders. Approve it in the browser.")
+    if terms.mandate and ticket.state is State.WAITING:
+        grant.require(Scope.LOOSEN)
+    # A bot's ticket is released by its mandate, and by nothing else.
+    return ticket if terms.mandate_id else await _release(risk, grant, ticket, {"approval": token})
+
+
+async def decide(risk: Risk, grant: Grant, decision: pb.Decision) -> Ticket:
+    mandate = await mandates.find(risk.db, grant, decision.mandate_id)
+    if (grant.origin, grant.run_id) != (Origin.BOT, mandate.terms.bot_id):
+        raise Problem(403, "not_the_bot", "Only the bot that the mandate names can act under it.")
+    # Risk's own clock names the bar, and the bar names the ticket, so a second decision finds the first.
+    decision.proposal.call_id = f"{mandate.id}:{int(now().timestamp()) // mandate.terms.bar_seconds}"
+    decision.proposal.account_id = mandate.account_id
+    ticket = await propose(risk, grant, decision.proposal, mandate.id)
+    # Only a ticket that was held to this mandate, and only in its own bar.
+    if ticket.terms.mandate_id != mandate.id:
+        raise Problem(409, "bar_taken", "This bar's decision has been used. Decide again in the next bar.")
+    return await _release(risk, grant, ticket, {"approval": mandate.approval, "mandate": mandate.signed})
+
+
+async def _release(risk: Risk, grant: Grant, ticket: Ticket, evidence: dict[str, str]) -> Ticket:
+    if ticket.state is not State.WAITING:
+        return ticket
+    account = await accounts.find(risk.db, grant, ticket.terms.account.id)
+    snapshot = await take_snapshot(risk, account, ticket.terms)
+
+    async def spend_and_send() -> Ticket:
+        spent = await risk.db.write(
+            lambda c: _spend(risk, Book(c, grant.workspace_id), grant, account, ticket.terms.id, snapshot, evidence)
+        )
+        return await spent.finish() if isinstance(spent, Sending) else spent
+
+    # A task of its own: once the approval is spent, the orders are followed to their results whoever hangs up.
+    task = asyncio.create_task(spend_and_send())
+    _sending.add(task)
+    task.add_done_callback(_sending.discard)
+    await asyncio.wait([task], timeout=PATIENCE_SECONDS)
+    return task.result() if task.done() else await risk.db.read(lambda c: store.by_id(c, ticket.terms.id))
+
+
+def _spend(
+    risk: Risk, book: Book, grant: Grant, account: Account, ticket_id: str, snapshot: Snapshot, evidence: dict[str, str]
+) -> Ticket | Sending:
+    """Guard, spend the approval, count the orders and audit: all in one transaction, or not at all."""
+    ticket = store.by_id(book.connection, ticket_id)
+    terms = ticket.terms
+    if ticket.state is not State.WAITING:
+        return ticket
+    if now() >= terms.expires_at:
+        return close(book, ticket, State.EXPIRED, None)
+    facts = gather_facts(book.connection, book.workspace, terms, snapshot, risk.venues.broker(account).capabilities)
+    checks = tuple(judge(facts))
+    seq = book.attempt(
+        "approval", grant, f"Approve: {wording.summary(terms)}", terms.id, signed=ticket.signed, **evidence
+    )
+    answer = wording.refusal(checks)
+    if terms.mandate and not answer:
+        mandates.add(
+            book, Mandate(terms.id, account.id, terms.account.mode, terms.mandate, ticket.signed, evidence["approval"])
+        )
+        answer = Answer("done", "", "The mandate is armed.")
+    if answer:
+        book.result("approval", seq, answer.text, terms.id, code=answer.code)
+        if terms.replaces:
+            store.notify(risk.notices, book, ticket)
+        return store.move(book, ticket, State.REFUSED if answer.code else State.APPROVED, checks=checks, answer=answer)
+
+    ledger.add(book, account.id, _new_orders(facts))
+    if facts.steps and not facts.is_exit:
+        store.count(book, terms.id, facts.account.now)
+    # Should this process die now, whichever replica takes this job finds the attempt.
+    risk.reconciling.schedule(book.connection, book.workspace_id, account.id, now() + timedelta(seconds=1))
+    ticket = store.move(book, ticket, State.SENDING, now() + SEND_TIME, checks=checks, approval_seq=seq)
+    sending = Sending(risk, grant, account, ticket, facts)
+    sending.advance(book)
+    return sending
+
+
+def _new_orders(facts: Facts) -> list[Order]:
+    ticket, at = facts.ticket, facts.account.now
+    return [
+        Order(
+            step.order_id,
+            ticket.id,
+            step.terms,
+            facts.unit_value(step),
+            at,
+            at,
+            step.role,
+            step.link,
+            step.group,
+            ticket.mandate_id,
+        )
+        for step in ticket.steps
+        if step.action == "place"
+    ]

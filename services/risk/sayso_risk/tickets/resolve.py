@@ -1,0 +1,141 @@
+"""From a proposal to concrete steps, using the venue's own instruments and positions."""
+
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from sayso_core.money import ZERO, figure
+from sayso_core.problem import Problem, invalid
+from sayso_core.wire import given
+from sayso_proto.tickets_pb2 import Proposal
+from sayso_risk import venues
+from sayso_risk.accounts.account import Account
+from sayso_risk.app import Risk
+from sayso_risk.market.symbols import resolve
+from sayso_risk.orders import ledger, updates
+from sayso_risk.orders.order import UNCONFIRMED, Order, Status
+from sayso_risk.tickets import steps
+from sayso_risk.tickets.requests import Closing, Legs, Modifying, Named, Placing, Reaching
+from sayso_risk.tickets.ticket import Step
+from sayso_venues.types import Instrument, Key, OrderTerms, OrderType, Side, TimeInForce
+
+
+@dataclass
+class Resolver:
+    risk: Risk
+    account: Account
+    positions: dict[Key, Decimal] | None = None  # Those from which the steps were worked out.
+
+    async def steps(self, proposal: Proposal) -> list[Step]:
+        match proposal.WhichOneof("action"):
+            case "place":
+                return await self._place(Placing(**given(proposal.place)))
+            case "basket":
+                return await self._basket(Legs(**given(proposal.basket)))
+            case "smart":
+                return await self._smart(Reaching(**given(proposal.smart)))
+            case "close":
+                return await self._close(Closing(**given(proposal.close)))
+            case "close_all":
+                held = await self._held()
+                return (
+                    await self._reach(dict.fromkeys(held, ZERO)) if held else _nothing("There are no open positions.")
+                )
+            case "modify":
+                return await self._modify(Modifying(**given(proposal.modify)))
+            case "cancel":
+                return [steps.on_order("cancel", await self._working_order(proposal.cancel.order_id))]
+            case "cancel_all":
+                return [steps.on_order("cancel", each) for each in await self._working()] or _nothing(
+                    "There are no working orders."
+                )
+        raise invalid("Say what to do: place, basket, smart, modify, cancel, close, cancel_all or close_all.")
+
+    async def _place(self, asked: Placing) -> list[Step]:
+        instrument, quote = await self._instrument(asked), None
+        if asked.value or asked.risk or asked.trail_percent:
+            quote = await venues.read("a quote", self.risk.venues.market(self.account).quote(instrument))
+        return steps.placing(asked, instrument, quote, self.risk.venues.broker(self.account).capabilities)
+
+    async def _basket(self, asked: Legs) -> list[Step]:
+        legs = [await self._place(leg) for leg in asked.legs]
+        if len({leg[0].terms.instrument.key for leg in legs}) < len(legs):
+            raise invalid("legs: name each instrument once.")
+        await self._held()
+        return steps.sequenced([step for leg in legs for step in leg], self.positions or {}, basket=True)
+
+    async def _smart(self, asked: Reaching) -> list[Step]:
+        instrument = await self._instrument(asked)
+        await self._held()
+        if (self.positions or {}).get(instrument.key, ZERO) == asked.target_position:
+            return _nothing(f"The position in {instrument.symbol} is already {figure(asked.target_position)}.")
+        return await self._reach({instrument: asked.target_position}, asked.limit_price)
+
+    async def _close(self, asked: Closing) -> list[Step]:
+        instrument = await self._instrument(asked)
+        await self._held()
+        if not (position := (self.positions or {}).get(instrument.key)):
+            return _nothing(f"There is no position in {instrument.symbol}.")
+        if asked.quantity and asked.quantity > abs(position):
+            raise invalid(f"quantity: the position in {instrument.symbol} is only {figure(abs(position))}.")
+        return await self._reach({instrument: position - (asked.quantity or abs(position)).copy_sign(position)})
+
+    async def _reach(self, targets: dict[Instrument, Decimal], limit_price: Decimal | None = None) -> list[Step]:
+        """Trade the difference, after cancelling the working orders that could carry a position past its target."""
+        positions, working, found = self.positions or {}, await self._working(), []
+        for instrument, target in targets.items():
+            change = target - positions.get(instrument.key, ZERO)
+            side, kind = Side.BUY if change > 0 else Side.SELL, OrderType.LIMIT if limit_price else OrderType.MARKET
+            same_way = [
+                o
+                for o in working
+                if (o.terms.instrument.key, o.terms.side) == (instrument.key, side) and not o.is_dormant
+            ]
+            # Exits that still fit within what is left are kept, so that a partial close does not strip a stop.
+            if sum({o.group or o.id: o.remaining for o in same_way}.values(), ZERO) > -side.sign * target:
+                found += [steps.on_order("cancel", order) for order in same_way]
+            terms = OrderTerms(
+                instrument, side, ZERO, kind, TimeInForce.DAY, limit_price, product=steps.default_product(instrument)
+            )
+            found += steps.sliced([("", terms)], abs(change))
+        return steps.sequenced(found, positions, basket=False)
+
+    async def _modify(self, asked: Modifying) -> list[Step]:
+        order = await self._working_order(asked.order_id)
+        changes = asked.model_dump(exclude={"order_id"}, exclude_none=True)
+        terms = replace(order.terms, **changes)
+        if order.status in UNCONFIRMED or order.pending:
+            raise Problem(
+                409, "order_unconfirmed", "The venue has not confirmed that order's terms yet. Try again shortly."
+            )
+        for name in (name for name in changes if getattr(order.terms, name) is None):
+            raise invalid(f"A {terms.order_type} order has no {name}. Cancel it and place another.")
+        if order.link and terms.quantity != order.terms.quantity:
+            raise invalid("The size of a bracket or OCO order cannot be changed. Cancel it and place another.")
+        if terms.quantity <= order.filled_quantity:
+            raise invalid(f"quantity: it is the new total, and {figure(order.filled_quantity)} have already filled.")
+        return [steps.on_order("modify", order, terms)] if terms != order.terms else _nothing("That changes nothing.")
+
+    async def _instrument(self, asked: Named) -> Instrument:
+        return await resolve(self.risk.venues.market(self.account), asked.symbol, asked.exchange)
+
+    async def _held(self) -> list[Instrument]:
+        await updates.refresh(self.risk, self.account)
+        holdings = await venues.read("positions", self.risk.venues.broker(self.account).holdings())
+        self.positions = {position.instrument.key: position.quantity for position in holdings.positions}
+        return [position.instrument for position in holdings.positions]
+
+    async def _working(self) -> list[Order]:
+        found = await self.risk.db.read(lambda connection: ledger.working(connection, self.account.id))
+        return [order for order in found if order.status is not Status.QUEUED]
+
+    async def _working_order(self, order_id: str) -> Order:
+        order = await self.risk.db.read(lambda connection: ledger.get(connection, self.account.id, order_id))
+        if order.status is Status.QUEUED:
+            raise Problem(409, "order_queued", "That order's ticket is still being sent. The kill switch stops it.")
+        if not order.is_working:
+            raise Problem(409, "order_ended", f"That order is already {order.status}, so it cannot be changed.")
+        return order
+
+
+def _nothing(why: str) -> list[Step]:
+    raise Problem(409, "nothing_to_do", f"{why} No order is needed.")

@@ -1,0 +1,56 @@
+"""A ticket as it leaves risk."""
+
+from sayso_core.db import Database
+from sayso_core.grants import digest
+from sayso_core.wire import build
+from sayso_proto import tickets_pb2 as pb
+from sayso_risk.orders import ledger
+from sayso_risk.orders.order import Order
+from sayso_risk.tickets import wording
+from sayso_risk.tickets.propose import editable
+from sayso_risk.tickets.ticket import State, Step, Ticket
+
+_SIGNED = (
+    "id",
+    "action",
+    "origin",
+    "account",
+    "values",
+    "positions",
+    "mandate",
+    "replaces",
+    "created_at",
+    "expires_at",
+)
+
+
+async def message(db: Database, ticket: Ticket) -> pb.Ticket:
+    terms, answer, orders = ticket.terms, ticket.progress.answer, {}
+    if terms.steps and ticket.state in (State.SENDING, State.APPROVED):
+        orders = await db.read(lambda c: ledger.by_ids(c, terms.account.id, (step.order_id for step in terms.steps)))
+    return build(
+        pb.Ticket,
+        {name: getattr(terms, name) for name in _SIGNED},
+        state=ticket.state,
+        signed=ticket.signed,
+        digest=digest(ticket.signed),
+        steps=[_step(step, orders.get(step.order_id)) for step in terms.steps],
+        checks=[pb.Check(name=each.name, passed=each.passed, detail=each.detail) for each in ticket.progress.checks],
+        summary=wording.summary(terms),
+        outcome=wording.outcome(terms, orders) if orders else answer and answer.text,
+        editable=editable(terms),
+        can_revise=ticket.can_revise,
+        replaced_by=ticket.progress.replaced_by,
+        answer=answer
+        and pb.TicketAnswer(
+            status=answer.status, code=answer.code, text=answer.text, orders=map(Order.message, answer.orders)
+        ),
+        run_id=ticket.run_id,
+        awaited=bool(ticket.call_id),
+        traceparent=ticket.traceparent,
+    )
+
+
+def _step(step: Step, order: Order | None) -> pb.Step:
+    shown = ("action", "role", "order_id", "terms", "before", "price", "after")
+    return build(pb.Step, {name: getattr(step, name) for name in shown}, order=order and order.message())
