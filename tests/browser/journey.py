@@ -25,6 +25,7 @@ class Visitor:
         self.turns = self.thread.get_by_role("article")
         self.portfolio = page.get_by_role("complementary", name="Portfolio")
         self.dialog = page.get_by_role("dialog")
+        self.toasts = page.get_by_role("region", name="Order news")
         self.errors, self.off_origin = [], []
         page.on("pageerror", lambda error: self.errors.append(str(error)))
         page.on("console", lambda message: message.type == "error" and self.errors.append(message.text))
@@ -48,6 +49,15 @@ class Visitor:
 
     def heading(self, name):
         return self.page.get_by_role("heading", name=name, exact=True)
+
+    def region(self, name):
+        return self.page.get_by_role("region", name=name, exact=True)
+
+    def download(self, link):
+        """Returns the file's text."""
+        with self.page.expect_download() as started:
+            self.follow(link)
+        return started.value.path().read_text()
 
     def become_owner(self, link, email, password, name="Owner"):
         self.page.goto(link)
@@ -88,6 +98,14 @@ class Visitor:
         switch.click()
         expect(switch).to_be_checked()
 
+    def set_kill_switch(self, position):
+        """Two clicks, from any page."""
+        self.press("Kill switch")
+        button = self.dialog.get_by_role("button", name=re.compile(f"^{position}"))
+        button.click()
+        expect(button).to_have_attribute("aria-pressed", "true")
+        self.press("Close", self.dialog)
+
     def new_conversation(self):
         self.follow("New conversation")
         expect(self.turns).to_have_count(0)
@@ -111,12 +129,12 @@ class Visitor:
         expect(turn).to_have_attribute("data-state", FINISHED, timeout=self.patience)
 
     def ticket(self, within):
-        return within.get_by_role("region", name=re.compile("^(Order|Cancel) ticket$")).last
+        return within.get_by_role("region", name=re.compile(" ticket$")).last
 
     def decide(self, card, verb):
         """Press Approve or Reject, and wait for the outcome."""
         self.press(verb, card)
-        expect(card).not_to_have_attribute("data-state", "waiting")
+        expect(card).not_to_have_attribute("data-state", re.compile("waiting|sending"))
 
     def open_timeline(self, turn):
         """Returns its steps."""

@@ -48,7 +48,7 @@ def test_from_the_sign_in_link_to_a_filled_order(new_stack, model, visit):
     for fact in ("Buy 5 AAPL", "Market", "PAPER", "0 → 5", "checks passed", "Expires in"):
         expect(ticket).to_contain_text(fact)
     [card] = new_stack.owner.get("/api/cards")["cards"]
-    expect(ticket).to_contain_text(f"${card['value']:,.2f}")
+    expect(ticket).to_contain_text(f"${card['values'][0]['value']:,.2f}")
     tab.press("Exactly what is signed", ticket)
     assert ticket.locator("pre").all_text_contents() == [card["signed"], card["digest"]]
     assert [order["symbol"] for order in new_stack.owner.orders()] == ["MSFT"]

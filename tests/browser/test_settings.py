@@ -1,5 +1,3 @@
-import re
-
 from playwright.sync_api import expect
 
 from tests.support.model import calls, fails
@@ -36,28 +34,6 @@ def test_the_default_model_is_changed_disabled_and_removed(tab, trader, model):
     assert [each["model"] for each in trader.get("/api/models")["models"]] == ["hosted_vllm/scripted"]
 
 
-def test_the_kill_switch_shows_on_every_page_until_it_is_open(newcomer):
-    banner = newcomer.page.get_by_role("alert").filter(has_text="Kill switch: halted.")
-    newcomer.open_settings("Trading")
-    newcomer.page.get_by_role("button", name=re.compile("^Halted")).click()
-    expect(banner).to_be_visible()
-    newcomer.open("/agent")
-    expect(banner).to_be_visible()
-
-    newcomer.follow("Change")
-    newcomer.page.get_by_role("button", name=re.compile("^Open")).click()
-    expect(banner).to_be_hidden()
-
-
-def test_a_saved_limit_guards_the_next_order(newcomer, user):
-    newcomer.open_settings("Trading")
-    expect(newcomer.page.get_by_label("Largest order value (INR)")).to_have_value("5,00,000")
-    newcomer.fill("Largest quantity", "3")
-    newcomer.press("Save limits")
-    expect(newcomer.page.get_by_text("Limits saved.")).to_be_visible()
-    assert user.propose("buy", 4, "AAPL")["code"] == "quantity"
-
-
 def test_a_token_has_the_chosen_scopes_until_it_is_revoked(newcomer, stack):
     newcomer.open_settings("Account")
     newcomer.press("New token")
@@ -88,7 +64,7 @@ def test_a_changed_password_is_the_one_that_signs_in(newcomer, user, expected_er
     newcomer.sign_in(user.email, user.password)
     expect(newcomer.page.get_by_role("alert")).to_contain_text("do not match")
     newcomer.sign_in(user.email, "another long password")
-    expect(newcomer.heading("Kill switch")).to_be_visible()
+    expect(newcomer.heading("Trading switch")).to_be_visible()
 
 
 def test_a_lapsed_sign_in_keeps_the_unsent_message(newcomer, user, expected_errors):

@@ -1,12 +1,18 @@
+import { lazy } from "react";
 import { Link, Redirect, Route, Switch } from "wouter";
 import { AgentPage } from "@/agent/AgentPage";
 import { LoginPage } from "@/auth/LoginPage";
 import { SignedIn } from "@/auth/SignedIn";
 import { WelcomePage } from "@/auth/WelcomePage";
-import { ConfigPage } from "@/config/ConfigPage";
+import { Page } from "@/shell/Page";
 import { PageHeader, Shell } from "@/shell/Shell";
 import { useThemeClass } from "@/shell/theme";
 import { ErrorBoundary } from "@/ui/ErrorBoundary";
+
+const ConfigPage = lazy(() => import("@/config/ConfigPage"));
+const InboxPage = lazy(() => import("@/inbox/InboxPage"));
+const JournalPage = lazy(() => import("@/journal/JournalPage"));
+const RiskPage = lazy(() => import("@/risk/RiskPage"));
 
 // One route for both addresses, so that a new thread stays mounted when its first message gives it an address.
 const AGENT = /^\/agent(?:\/c\/(?<id>[^/]+))?\/?$/;
@@ -25,7 +31,30 @@ export function App() {
                 <Route path="/">
                   <Redirect to="/agent" replace />
                 </Route>
-                <Route path="/agent/config/:section?">{({ section }) => <ConfigPage section={section} />}</Route>
+                <Route path="/agent/config/:section?">
+                  {({ section }) => (
+                    <Page title="Settings">
+                      <ConfigPage section={section} />
+                    </Page>
+                  )}
+                </Route>
+                <Route path="/inbox">
+                  <Page title="Inbox">
+                    <InboxPage />
+                  </Page>
+                </Route>
+                <Route path="/risk/:tab?">
+                  {({ tab }) => (
+                    <Page title="Risk" wide>
+                      <RiskPage tab={tab} />
+                    </Page>
+                  )}
+                </Route>
+                <Route path="/journal">
+                  <Page title="Journal" wide>
+                    <JournalPage />
+                  </Page>
+                </Route>
                 <Route path={AGENT}>{({ id }) => <AgentPage conversationId={id} />}</Route>
                 <Route component={NotFound} />
               </Switch>

@@ -14,7 +14,14 @@ export class ApiError extends Error {
 export const isTransient = (error: unknown) =>
   !(error instanceof ApiError) || error.status === 0 || error.status === 429 || error.status >= 500;
 
-let session: { csrfToken: string; onEnded: () => void } | null = null;
+interface Session {
+  csrfToken: string;
+  onEnded: () => void;
+  /** Resolves to whether the person has given their password again. */
+  freshen: () => Promise<boolean>;
+}
+
+let session: Session | null = null;
 
 export function setSession(value: typeof session) {
   session = value;
@@ -54,7 +61,12 @@ export async function request(method: string, path: string, { body, headers, sig
 }
 
 async function json<T>(method: string, path: string, options?: Options): Promise<T> {
-  const text = await (await request(method, path, options)).text();
+  const response = await request(method, path, options).catch(async (error: unknown) => {
+    if (!(error instanceof ApiError && error.code === "fresh_sign_in" && session)) throw error;
+    if (await session.freshen()) return request(method, path, options);
+    throw new ApiError(error.status, error.code, "This needs your password, so it was not done.");
+  });
+  const text = await response.text();
   return text ? JSON.parse(text) : (undefined as T);
 }
 

@@ -4,7 +4,7 @@ export interface Instrument {
   symbol: string;
   exchange: string;
   name: string;
-  kind: string;
+  kind: "stock" | "index" | "crypto" | "future" | "option";
   currency: string;
   tick: number;
   lot: number;
@@ -12,29 +12,60 @@ export interface Instrument {
   timezone: string;
 }
 
+export const isContract = ({ kind }: Instrument) => kind === "future" || kind === "option";
+
+/** A contract's symbol is a code; its name is what people read. */
+export const titleOf = (instrument: Instrument) => (isContract(instrument) ? instrument.name : instrument.symbol);
+
+/** An index is a level, not an amount of money. */
+export const priceUnit = ({ kind, currency }: Instrument) => (kind === "index" ? undefined : currency);
+
 export interface Account {
   id: string;
   name: string;
   mode: "paper" | "live";
   source: string;
   simulated: boolean;
+  venue: string;
 }
 
 export interface Terms {
   side: "buy" | "sell";
   quantity: number;
-  order_type: "market" | "limit" | "stop" | "stop_limit";
+  order_type: "market" | "limit" | "stop" | "stop_limit" | "trailing_stop";
   time_in_force: "day" | "gtc";
+  product: string;
   limit_price: number | null;
   stop_price: number | null;
+  trail: number | null;
 }
+
+export type Role = "entry" | "stop" | "target" | "slice" | "" | null;
+
+const WORKING = ["queued", "sending", "unknown", "held", "open", "partially_filled"] as const;
 
 export interface Order extends Terms {
   id: string;
   symbol: string;
   currency: string;
-  status: "sending" | "unknown" | "open" | "partially_filled" | "filled" | "cancelled" | "rejected" | "expired";
+  role: Role;
+  status: (typeof WORKING)[number] | "filled" | "cancelled" | "rejected" | "expired" | "not_sent";
   filled_quantity: number;
+  average_price: number | null;
+  created_at: string;
 }
 
-export const isWorking = (order: Order) => ["sending", "unknown", "open", "partially_filled"].includes(order.status);
+export const isWorking = (order: Order) => WORKING.some((status) => status === order.status);
+
+export interface MandateTerms {
+  bot_id: string;
+  instruments: Instrument[];
+  currency: string;
+  sides: string[];
+  bar_seconds: number;
+  expires_at: string;
+  budget: number;
+  max_per_trade: number;
+  max_open_positions: number;
+  max_daily_loss: number;
+}

@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { api, ApiError, setSession } from "@/api/client";
 import { queryClient } from "@/api/queryClient";
+import { askForPassword } from "./freshness";
 
 export interface Me {
   user: { id: string; name: string; email: string };
@@ -14,9 +15,12 @@ export interface Me {
 export const MIN_PASSWORD = 10;
 
 function adopt(me: Me | null) {
-  setSession(me && { csrfToken: me.csrf_token, onEnded: () => changeUser(null) });
+  setSession(me && { csrfToken: me.csrf_token, onEnded: () => changeUser(null), freshen: askForPassword });
   return me;
 }
+
+/** Records that the same person has signed in afresh. */
+export const renew = (me: Me) => queryClient.setQueryData(["me"], adopt(me));
 
 /** Records a sign-in or a sign-out, and forgets all that was read for whoever came before. */
 export function changeUser(me: Me | null) {
@@ -35,3 +39,5 @@ async function readMe() {
 
 /** Who is signed in: `null` for nobody. */
 export const useMe = () => useQuery({ queryKey: ["me"], queryFn: readMe, staleTime: 10_000 });
+
+export const useIsAdmin = () => ["owner", "admin"].includes(useMe().data?.role ?? "");

@@ -8,6 +8,7 @@ import { TicketCard } from "./TicketCard";
 export function CardById({ id }: { id: string }) {
   const { data: card, error, refetch } = useCard(id);
   if (!card && !error) return <Loading what="the card" />;
+  if (card?.kind === "ticket" && card.replaced_by) return <CardById key={card.replaced_by} id={card.replaced_by} />;
   return (
     <div className="space-y-2">
       {card?.kind === "ticket" && <TicketCard ticket={card} />}

@@ -1,11 +1,12 @@
 import clsx from "clsx";
 import { Check } from "lucide-react";
 import type { ReactNode } from "react";
-import { words } from "@/lib/format";
 import { Button } from "@/ui/Button";
-import { Failure, Notice, type NoticeTone } from "@/ui/Notice";
+import { Failure } from "@/ui/Notice";
 import { useDecision } from "./api";
 import { Countdown } from "./Countdown";
+import { Outcome } from "./Outcome";
+import { isIncomplete } from "./progress";
 import type { Card } from "./types";
 
 interface Props {
@@ -14,11 +15,15 @@ interface Props {
   marks?: ReactNode;
   /** Folded detail, set beside the buttons. */
   details?: ReactNode;
+  /** Another thing to do with the card, set before the buttons. */
+  action?: ReactNode;
+  /** Takes the place of the buttons, so that figures which are being edited cannot be mistaken for those approved. */
+  editor?: ReactNode;
   children: ReactNode;
 }
 
 /** What every card has: its time left and two buttons, or else its outcome. */
-export function CardFrame({ card, label, marks, details, children }: Props) {
+export function CardFrame({ card, label, marks, details, action, editor, children }: Props) {
   const waiting = card.state === "waiting";
   const live = card.kind === "ticket" && card.account.mode !== "paper";
   return (
@@ -28,6 +33,7 @@ export function CardFrame({ card, label, marks, details, children }: Props) {
       className={clsx(
         "@container space-y-3 rounded-xl border bg-surface px-4 py-3",
         waiting && (live ? "border-down ring-3 ring-down/15" : "border-accent/60 ring-3 ring-accent/10"),
+        card.kind === "ticket" && isIncomplete(card) && "border-warn ring-3 ring-warn/20",
       )}
     >
       <div className="flex flex-wrap items-center gap-2">
@@ -37,56 +43,40 @@ export function CardFrame({ card, label, marks, details, children }: Props) {
       </div>
       {children}
       {!waiting && <Outcome card={card} />}
-      <div className="flex flex-col gap-x-4 gap-y-2 border-t pt-2.5 @lg:flex-row @lg:flex-wrap @lg:items-end @lg:justify-end">
-        <div className="min-w-0 flex-1 @lg:has-aria-expanded:basis-full">{details}</div>
-        {waiting && <Decision card={card} live={live} />}
-      </div>
+      {editor || (
+        <div className="flex flex-col gap-x-4 gap-y-2 border-t pt-2.5 @lg:flex-row @lg:flex-wrap @lg:items-end @lg:justify-end">
+          <div className="min-w-0 flex-1 @lg:has-aria-expanded:basis-full">{details}</div>
+          {waiting ? <Decision card={card} live={live} action={action} /> : action}
+        </div>
+      )}
     </section>
   );
 }
 
-function Decision({ card, live }: { card: Card; live: boolean }) {
+function Decision({ card, live, action }: { card: Card; live: boolean; action: ReactNode }) {
   const { mutate, isPending, variables, error } = useDecision(card);
   return (
-    <div className="space-y-2 @lg:max-w-[55%]">
+    <div className="space-y-2 @lg:max-w-[60%]">
       <Failure error={error} />
-      <div className="grid grid-cols-2 gap-2 @lg:ml-auto @lg:w-60">
-        <Button disabled={isPending} busy={isPending && variables === "reject"} onClick={() => mutate("reject")}>
+      <div className="flex justify-end gap-2">
+        {action}
+        <Button
+          className="flex-1 @lg:w-24 @lg:flex-none"
+          disabled={isPending}
+          busy={isPending && variables === "reject"}
+          onClick={() => mutate("reject")}
+        >
           Reject
         </Button>
-        <Button variant={live ? "danger" : "primary"} disabled={isPending} onClick={() => mutate("approve")}>
+        <Button
+          className="flex-1 @lg:w-29 @lg:flex-none"
+          variant={live ? "danger" : "primary"}
+          disabled={isPending}
+          onClick={() => mutate("approve")}
+        >
           <Check className="size-4" /> {isPending && variables === "approve" ? "Sending…" : "Approve"}
         </Button>
       </div>
     </div>
   );
-}
-
-function Outcome({ card }: { card: Card }) {
-  return (
-    <Notice tone={toneOf(card)} className="font-medium">
-      {card.outcome || words(card.state)}
-    </Notice>
-  );
-}
-
-/** Green is kept for what has really happened: an accepted order is not a filled one. */
-function toneOf(card: Card): NoticeTone {
-  if (card.state === "refused") return "bad";
-  if (card.state !== "approved") return "neutral";
-  if (card.kind !== "ticket") return "good";
-  switch (card.order?.status) {
-    case "filled":
-      return card.action === "place" ? "good" : "warn";
-    case "cancelled":
-      return card.action === "cancel" ? "good" : "neutral";
-    case "expired":
-      return "neutral";
-    case "rejected":
-      return "bad";
-    case "unknown":
-      return "warn";
-    default:
-      return "pending";
-  }
 }

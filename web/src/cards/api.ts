@@ -2,7 +2,7 @@ import { skipToken, useMutation, useQuery } from "@tanstack/react-query";
 import { api, isTransient, url } from "@/api/client";
 import { isWorking } from "@/api/market";
 import { queryClient, refresh } from "@/api/queryClient";
-import type { Card } from "./types";
+import type { Card, Editable } from "./types";
 
 const POLL_MS = 2_000;
 
@@ -10,14 +10,16 @@ const POLL_MS = 2_000;
 const isLive = (card: Card | undefined) =>
   !card ||
   card.state === "waiting" ||
-  (card.kind === "ticket" && card.state === "approved" && card.order !== null && isWorking(card.order));
+  card.state === "sending" ||
+  (card.kind === "ticket" && card.steps.some(({ order }) => order && isWorking(order)));
 
 export const useCard = (id: string | undefined) =>
   useQuery({
     queryKey: ["card", id],
     queryFn: id ? ({ signal }) => api.get<Card>(url`/api/cards/${id}`, signal) : skipToken,
     refetchInterval: ({ state }) => isLive(state.data) && isTransient(state.error) && POLL_MS,
-    staleTime: ({ state }) => (isLive(state.data) ? 0 : Infinity),
+    // An expired ticket is not polled, but may have been re-priced elsewhere by the time it is looked at again.
+    staleTime: ({ state: { data } }) => (isLive(data) || (data?.kind === "ticket" && data.can_revise) ? 0 : Infinity),
   });
 
 export const useWaitingCards = () =>
@@ -39,6 +41,22 @@ export function useDecision({ id, digest }: Card) {
     },
     // With no clear answer, the order may have gone all the same: ask.
     onError: () => void queryClient.invalidateQueries({ queryKey }),
-    onSettled: () => void refresh("cards", "portfolio"),
+    onSettled: () => void refresh("cards", "portfolio", "mandates"),
   });
 }
+
+/** Asks for a ticket, and gives its card. A refusal is thrown. Nothing is sent until the card is approved. */
+export async function askForTicket(path: string, body: object) {
+  type Answer = { status: "waiting"; card: Card } | { status: "refused"; reason: string };
+  const answer = await api.post<Answer>(path, body);
+  if (answer.status === "refused") throw new Error(answer.reason);
+  queryClient.setQueryData(["card", answer.card.id], answer.card);
+  void refresh("cards");
+  return answer.card;
+}
+
+export const useRevision = (id: string) =>
+  useMutation({
+    mutationFn: (changes: Partial<Record<Editable, string>>) => askForTicket(url`/api/cards/${id}/revise`, changes),
+    onSettled: () => queryClient.invalidateQueries({ queryKey: ["card", id] }),
+  });

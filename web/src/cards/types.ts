@@ -1,8 +1,8 @@
-import type { Account, Instrument, Order, Terms } from "@/api/market";
+import type { Account, Instrument, MandateTerms, Order, Role, Terms } from "@/api/market";
 
 interface Common {
   id: string;
-  state: "waiting" | "approved" | "refused" | "rejected" | "withdrawn" | "expired";
+  state: "waiting" | "sending" | "approved" | "refused" | "rejected" | "withdrawn" | "replaced" | "expired";
   digest: string;
   summary: string;
   outcome: string;
@@ -16,19 +16,35 @@ export interface Check {
   detail: string;
 }
 
+export interface Step {
+  action: "place" | "modify" | "cancel";
+  role: Role;
+  order_id: string;
+  terms: Terms & { instrument: Instrument };
+  before: Terms | null;
+  price: number | null;
+  /** The steps, by index, that must have filled or been cancelled first. */
+  after: number[];
+  order: Order | null;
+}
+
+export type Editable = "quantity" | "limit_price" | "stop_price";
+
 export interface Ticket extends Common {
   kind: "ticket";
-  action: "place" | "cancel";
+  action: "place" | "basket" | "smart" | "modify" | "cancel" | "close" | "cancel_all" | "close_all" | "mandate";
   origin: string;
   account: Account;
-  terms: Terms & { instrument: Instrument };
-  price: number | null;
-  value: number | null;
-  position_before: number | null;
-  position_after: number | null;
+  steps: Step[];
+  values: { currency: string; value: number; margin: number }[];
+  positions: { instrument: Instrument; before: number; after: number }[];
+  mandate: MandateTerms | null;
   checks: Check[];
   signed: string;
-  order: Order | null;
+  editable: Editable[];
+  can_revise: boolean;
+  replaces: string | null;
+  replaced_by: string | null;
 }
 
 export interface Permission extends Common {

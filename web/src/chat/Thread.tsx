@@ -27,7 +27,10 @@ interface Props {
 export function Thread({ id, isNew, onStarted, header, empty }: Props) {
   const [conversation] = useState(() => new Conversation(id, !isNew));
   useEffect(() => conversation.open(), [conversation]);
-  const { loading, error, title, turns, before } = useSyncExternalStore(conversation.subscribe, conversation.snapshot);
+  const { loading, error, title, turns, notices, before } = useSyncExternalStore(
+    conversation.subscribe,
+    conversation.snapshot,
+  );
   const draftKey = isNew ? "new" : id;
   const models = useModels().data;
 
@@ -46,7 +49,11 @@ export function Thread({ id, isNew, onStarted, header, empty }: Props) {
     <div className="@container flex min-h-0 min-w-0 flex-1 flex-col">
       {header?.(title ?? turns[0]?.question)}
       {turns.length > 0 ? (
-        <Transcript turns={turns} loadOlder={before === undefined ? undefined : conversation.loadOlder} />
+        <Transcript
+          turns={turns}
+          notices={notices}
+          loadOlder={before === undefined ? undefined : conversation.loadOlder}
+        />
       ) : (
         <div className="flex min-h-0 flex-1 overflow-y-auto p-4">
           <div className="m-auto w-full max-w-2xl">

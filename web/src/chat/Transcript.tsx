@@ -1,13 +1,20 @@
 import { useMutation } from "@tanstack/react-query";
 import { ArrowDown } from "lucide-react";
-import { useEffect, useLayoutEffect, useRef } from "react";
+import { Fragment, useEffect, useLayoutEffect, useRef } from "react";
 import { Button, IconButton } from "@/ui/Button";
 import { Failure } from "@/ui/Notice";
+import { Notices, type OrderNotice } from "./Notices";
 import type { Turn } from "./turn";
 import { TurnView } from "./TurnView";
 import { useStickToBottom } from "./useStickToBottom";
 
-export function Transcript({ turns, loadOlder }: { turns: Turn[]; loadOlder?: () => Promise<void> }) {
+interface Props {
+  turns: Turn[];
+  notices: Record<string, OrderNotice[]>;
+  loadOlder?: () => Promise<void>;
+}
+
+export function Transcript({ turns, notices, loadOlder }: Props) {
   const { viewportRef, contentRef, away, toBottom } = useStickToBottom();
   const oldest = turns[0]?.runId;
   const newest = turns.at(-1)?.runId;
@@ -46,7 +53,10 @@ export function Transcript({ turns, loadOlder }: { turns: Turn[]; loadOlder?: ()
           )}
           <Failure error={older.error} />
           {turns.map((turn) => (
-            <TurnView key={turn.runId} turn={turn} />
+            <Fragment key={turn.runId}>
+              <TurnView turn={turn} />
+              <Notices notices={notices[turn.runId]} />
+            </Fragment>
           ))}
         </div>
       </section>

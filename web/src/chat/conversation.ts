@@ -1,11 +1,15 @@
 import { api, request, url } from "@/api/client";
 import { refresh } from "@/api/queryClient";
 import { newId } from "@/lib/newId";
+import { onNews } from "@/news/watch";
 import type { RunEvent } from "./events";
 import { follow } from "./follow";
+import type { OrderNotice } from "./Notices";
 import { newTurn, reduce, type Turn } from "./turn";
 
 const PAGE = 20;
+// A notice reaches its conversation a little after the news itself, and later still on a busy server.
+const NOTICE_DELAYS_MS = [500, 2_000, 6_000, 15_000];
 
 interface StoredTurn {
   run_id: string;
@@ -14,6 +18,7 @@ interface StoredTurn {
   state: Turn["state"];
   events: RunEvent[];
   last_event_id: number | string | null;
+  notices: OrderNotice[];
 }
 
 interface Page {
@@ -27,6 +32,8 @@ interface Snapshot {
   error: Error | null;
   title?: string;
   turns: Turn[];
+  /** By run id. They are kept apart from the turns, which their streams overwrite. */
+  notices: Record<string, OrderNotice[]>;
   /** The number of the oldest turn held, when there are older ones to load. */
   before?: number;
 }
@@ -45,11 +52,12 @@ export class Conversation {
   #listeners = new Set<() => void>();
   #frame = 0;
   #abort = new AbortController();
+  #noticeTimers: number[] = [];
   #unsent?: { text: string; runId: string };
 
   constructor(id: string, exists: boolean) {
     this.id = id;
-    this.#snapshot = { loading: exists, error: null, turns: [] };
+    this.#snapshot = { loading: exists, error: null, turns: [], notices: {} };
   }
 
   snapshot = () => this.#snapshot;
@@ -63,7 +71,15 @@ export class Conversation {
   open() {
     const abort = (this.#abort = new AbortController());
     if (this.#snapshot.loading) void this.load();
-    return () => abort.abort();
+    const stopListening = onNews(() => {
+      this.#noticeTimers.forEach(clearTimeout);
+      this.#noticeTimers = NOTICE_DELAYS_MS.map((delay) => setTimeout(this.#readNotices, delay));
+    });
+    return () => {
+      abort.abort();
+      stopListening();
+      this.#noticeTimers.forEach(clearTimeout);
+    };
   }
 
   load = async () => {
@@ -72,7 +88,13 @@ export class Conversation {
     try {
       const page = await api.get<Page>(url`/api/conversations/${this.id}?limit=${PAGE}`, signal);
       const turns = page.turns.map(restore);
-      this.#set({ loading: false, title: page.title, turns, before: olderThan(page) });
+      this.#set({
+        loading: false,
+        title: page.title,
+        turns,
+        notices: this.#noticesWith(page),
+        before: olderThan(page),
+      });
       turns.forEach((turn, index) => {
         const lastEventId = page.turns[index]?.last_event_id?.toString();
         void follow(turn, { lastEventId, signal, onChange: this.#replace });
@@ -86,7 +108,11 @@ export class Conversation {
     const { before } = this.#snapshot;
     if (before === undefined) return;
     const page = await api.get<Page>(url`/api/conversations/${this.id}?limit=${PAGE}&before=${before}`);
-    this.#set({ turns: [...page.turns.map(restore), ...this.#snapshot.turns], before: olderThan(page) });
+    this.#set({
+      turns: [...page.turns.map(restore), ...this.#snapshot.turns],
+      notices: this.#noticesWith(page),
+      before: olderThan(page),
+    });
   };
 
   /** Resolves once the server has taken the message. The answer then streams into the turn. */
@@ -109,6 +135,18 @@ export class Conversation {
   };
 
   stop = (runId: string) => api.post(url`/api/runs/${runId}/stop`);
+
+  #readNotices = async () => {
+    if (this.#snapshot.turns.length === 0) return;
+    // A notice joins the turn that was the last when it came, and the person may have written since.
+    const path = url`/api/conversations/${this.id}?limit=3`;
+    const page = await api.get<Page>(path, this.#abort.signal).catch(() => null);
+    if (page) this.#set({ notices: this.#noticesWith(page) });
+  };
+
+  #noticesWith(page: Page) {
+    return { ...this.#snapshot.notices, ...Object.fromEntries(page.turns.map((turn) => [turn.run_id, turn.notices])) };
+  }
 
   #replace = (turn: Turn) => {
     const { turns } = this.#snapshot;

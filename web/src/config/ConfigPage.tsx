@@ -1,6 +1,5 @@
-import clsx from "clsx";
-import { Link, Redirect } from "wouter";
-import { PageHeader } from "@/shell/Shell";
+import { Redirect } from "wouter";
+import { Tabs } from "@/ui/Tabs";
 import { AccountSettings } from "./account/AccountSettings";
 import { ModelSettings } from "./models/ModelSettings";
 import { TradingSettings } from "./trading/TradingSettings";
@@ -11,32 +10,14 @@ const SECTIONS = [
   { id: "account", label: "Account", Content: AccountSettings },
 ];
 
-export function ConfigPage({ section = "models" }: { section?: string }) {
+export default function ConfigPage({ section = "models" }: { section?: string }) {
   const current = SECTIONS.find(({ id }) => id === section);
   if (!current) return <Redirect to="/agent/config" replace />;
+  const tabs = SECTIONS.map(({ id, label }) => ({ href: `/agent/config/${id}`, label, current: id === section }));
   return (
     <>
-      <PageHeader title="Settings" />
-      <div className="relative flex-1 overflow-y-auto [scrollbar-gutter:stable]">
-        <div className="mx-auto max-w-3xl space-y-5 p-3 pb-10 sm:p-6">
-          <nav aria-label="Settings" className="flex gap-6 border-b">
-            {SECTIONS.map(({ id, label }) => (
-              <Link
-                key={id}
-                href={`/agent/config/${id}`}
-                aria-current={id === section ? "page" : undefined}
-                className={clsx(
-                  "-mb-px border-b-2 px-0.5 py-2 font-medium",
-                  id === section ? "border-accent" : "border-transparent text-muted hover:text-ink",
-                )}
-              >
-                {label}
-              </Link>
-            ))}
-          </nav>
-          <current.Content />
-        </div>
-      </div>
+      <Tabs label="Settings" tabs={tabs} />
+      <current.Content />
     </>
   );
 }

@@ -1,10 +1,18 @@
 import type { ReactNode } from "react";
+import { titleOf } from "@/api/market";
+import { describeLots } from "@/cards/terms";
 import { gainColour, money, number, signedMoney, toTick } from "@/lib/format";
 import { Loaded } from "@/ui/Loaded";
 import { useHoldings, type Funds, type Position } from "./api";
 import { Group } from "./Group";
+import { TicketButton } from "./TicketButton";
 
 export function Holdings({ accountId }: { accountId: string }) {
+  const closeAll = (
+    <TicketButton variant="ghost" request={{ account_id: accountId, close_all: {} }}>
+      Close all
+    </TicketButton>
+  );
   return (
     <Loaded query={useHoldings(accountId)} what="funds and positions">
       {({ funds, positions }) => (
@@ -14,9 +22,13 @@ export function Holdings({ accountId }: { accountId: string }) {
               <FundsRow key={entry.currency} funds={entry} />
             ))}
           </Group>
-          <Group title="Positions" empty="No positions.">
+          <Group title="Positions" empty="No positions." action={closeAll}>
             {positions.map((position) => (
-              <PositionRow key={`${position.instrument.exchange} ${position.instrument.symbol}`} position={position} />
+              <PositionRow
+                key={`${position.instrument.exchange} ${position.instrument.symbol}`}
+                accountId={accountId}
+                position={position}
+              />
             ))}
           </Group>
         </>
@@ -25,30 +37,43 @@ export function Holdings({ accountId }: { accountId: string }) {
   );
 }
 
-function FundsRow({ funds: { currency, equity, cash, available } }: { funds: Funds }) {
+function FundsRow({ funds: { currency, equity, cash, available, margin_used, day_pnl } }: { funds: Funds }) {
   return (
     <li>
       <Line left={`${currency} equity`} right={money(equity, currency)} main />
+      <Line left="Today’s P&L" right={<span className={gainColour(day_pnl)}>{signedMoney(day_pnl, currency)}</span>} />
       <Line left="Cash" right={money(cash, currency)} />
+      {margin_used > 0 && <Line left="Margin in use" right={money(margin_used, currency)} />}
       <Line left="Available" right={money(available, currency)} />
     </li>
   );
 }
 
-function PositionRow({ position }: { position: Position }) {
+function PositionRow({ accountId, position }: { accountId: string; position: Position }) {
   const { instrument, quantity, average_price, last, value, unrealised_pnl: pnl } = position;
-  const { symbol, currency, tick } = instrument;
+  const { symbol, exchange, currency, tick } = instrument;
+  const lots = describeLots(instrument, quantity);
   return (
     <li>
-      <Line left={symbol} right={money(value, currency)} main />
+      <Line left={titleOf(instrument)} right={money(value, currency)} main />
       <Line
         left={`${quantity < 0 ? "Short" : "Long"} ${number(Math.abs(quantity), currency)} at ${toTick(average_price, tick, currency)}`}
         right={
-          <span title={`Unrealised P&L, at ${toTick(last, tick, currency)}`} className={gainColour(pnl)}>
+          <span title="Unrealised P&L" className={gainColour(pnl)}>
             {signedMoney(pnl, currency)}
           </span>
         }
       />
+      <div className="mt-1 flex items-center justify-between gap-3 text-xs text-muted">
+        <span>{[lots, `Last ${toTick(last, tick, currency)}`].filter(Boolean).join(" · ")}</span>
+        <TicketButton
+          aria-label={`Close ${symbol}`}
+          className="text-ink"
+          request={{ account_id: accountId, close: { symbol, exchange } }}
+        >
+          Close
+        </TicketButton>
+      </div>
     </li>
   );
 }

@@ -9,6 +9,8 @@ export interface Funds {
   cash: number;
   available: number;
   equity: number;
+  margin_used: number;
+  day_pnl: number;
 }
 
 export interface Position {
@@ -24,7 +26,6 @@ export const useAccounts = () =>
   useQuery({
     queryKey: ["accounts"],
     queryFn: async () => (await api.get<{ accounts: Account[] }>("/api/accounts")).accounts,
-    staleTime: 60_000,
     refetchInterval: ({ state }) => state.status === "error" && POLL_MS,
   });
 
@@ -41,11 +42,3 @@ export const useWorkingOrders = (accountId: string) =>
     queryFn: () => api.get<{ orders: Order[]; more: boolean }>(url`/api/accounts/${accountId}/orders?open_only=true`),
     refetchInterval: POLL_MS,
   });
-
-/** Asks for a ticket to cancel an order, and gives its card's id. Nothing is cancelled until that is approved. */
-export async function proposeCancel(orderId: string) {
-  type Answer = { status: "waiting"; card: { id: string } } | { status: "refused"; reason: string };
-  const answer = await api.post<Answer>("/api/tickets", { cancel: { order_id: orderId } });
-  if (answer.status === "refused") throw new Error(answer.reason);
-  return answer.card.id;
-}

@@ -1,22 +1,32 @@
 import clsx from "clsx";
 import { OctagonPause } from "lucide-react";
-import { Link } from "wouter";
+import { useState } from "react";
 import { KILL_SWITCH, useSettings } from "@/config/trading/api";
+import { KillSwitchDialog } from "./KillSwitch";
 
 export function KillSwitchBanner() {
-  const state = useSettings().data?.kill_switch;
-  if (!state || state === "open") return null;
+  const state = useSettings().data?.kill_switch ?? "open";
+  const [changing, setChanging] = useState(false);
   const { label, meaning } = KILL_SWITCH[state];
   return (
-    <div
-      role="alert"
-      className={clsx("px-4 py-1.5 text-center text-xs/5 text-page", state === "halted" ? "bg-down" : "bg-warn")}
-    >
-      <OctagonPause className="mr-1.5 mb-0.5 inline size-3.5" />
-      <strong className="font-semibold">Kill switch: {label.toLowerCase()}.</strong> {meaning}{" "}
-      <Link href="/agent/config/trading" className="font-semibold underline underline-offset-2 outline-page">
-        Change
-      </Link>
-    </div>
+    <>
+      {state !== "open" && (
+        <div
+          role="alert"
+          className={clsx("px-4 py-1.5 text-center text-xs/5 text-page", state === "halted" ? "bg-down" : "bg-warn")}
+        >
+          <OctagonPause className="mr-1.5 mb-0.5 inline size-3.5" />
+          <strong className="font-semibold">Kill switch: {label.toLowerCase()}.</strong> {meaning}{" "}
+          <button
+            type="button"
+            onClick={() => setChanging(true)}
+            className="font-semibold underline underline-offset-2 outline-page"
+          >
+            Change
+          </button>
+        </div>
+      )}
+      {changing && <KillSwitchDialog onClose={() => setChanging(false)} />}
+    </>
   );
 }

@@ -1,8 +1,12 @@
 import { Menu } from "lucide-react";
 import { useState, type ReactNode } from "react";
+import { ConfirmPassword } from "@/auth/ConfirmPassword";
+import { useWaitingCards } from "@/cards/api";
 import { useMediaQuery } from "@/lib/useMediaQuery";
+import { Toasts } from "@/news/Toasts";
 import { IconButton } from "@/ui/Button";
 import { Sheet } from "@/ui/Dialog";
+import { KillSwitchButton } from "./KillSwitch";
 import { KillSwitchBanner } from "./KillSwitchBanner";
 import { Sidebar } from "./Sidebar";
 
@@ -27,7 +31,20 @@ export function Shell({ children }: { children: ReactNode }) {
           {children}
         </main>
       </div>
+      <Toasts />
+      <ConfirmPassword />
     </div>
+  );
+}
+
+/** Carries a dot while cards wait, since the inbox's count is out of sight. */
+function MenuButton({ onClick }: { onClick: () => void }) {
+  const waiting = useWaitingCards().data?.cards.length ?? 0;
+  return (
+    <span className="relative flex">
+      <IconButton icon={Menu} label="Menu" onClick={onClick} />
+      {waiting > 0 && <span className="pointer-events-none absolute top-1 right-1 size-2 rounded-full bg-accent" />}
+    </span>
   );
 }
 
@@ -37,7 +54,7 @@ export function PageHeader({ title, children }: { title: string; children?: Reac
   return (
     <header className="flex h-12 shrink-0 items-center gap-2 border-b px-2 sm:px-4">
       <title>{`${title} · Sayso`}</title>
-      {!wide && <IconButton icon={Menu} label="Menu" onClick={() => setMenu(true)} />}
+      {!wide && <MenuButton onClick={() => setMenu(true)} />}
       {!wide && menu && (
         <Sheet title="Menu" side="left" onClose={() => setMenu(false)}>
           <Sidebar onNavigate={() => setMenu(false)} />
@@ -45,6 +62,7 @@ export function PageHeader({ title, children }: { title: string; children?: Reac
       )}
       <h1 className="min-w-0 flex-1 truncate font-medium">{title}</h1>
       {children}
+      <KillSwitchButton />
     </header>
   );
 }

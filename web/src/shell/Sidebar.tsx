@@ -1,19 +1,25 @@
 import clsx from "clsx";
-import { Settings2, SquarePen } from "lucide-react";
+import { BookOpen, Inbox, Settings2, ShieldCheck, SquarePen } from "lucide-react";
 import { Link, useLocation } from "wouter";
 import { ConversationList } from "@/agent/ConversationList";
 import { useMe } from "@/auth/session";
+import { useWaitingCards } from "@/cards/api";
+import { Badge } from "@/ui/Badge";
 import { Logo } from "./Logo";
 import { ThemeToggle } from "./ThemeToggle";
 
 const PAGES = [
   { href: "/agent", label: "New conversation", icon: SquarePen, matches: /^\/agent\/?$/ },
+  { href: "/inbox", label: "Inbox", icon: Inbox, matches: /^\/inbox/ },
+  { href: "/risk", label: "Risk", icon: ShieldCheck, matches: /^\/risk/ },
+  { href: "/journal", label: "Journal", icon: BookOpen, matches: /^\/journal/ },
   { href: "/agent/config", label: "Settings", icon: Settings2, matches: /^\/agent\/config/ },
 ];
 
 export function Sidebar({ onNavigate }: { onNavigate?: () => void }) {
   const [location] = useLocation();
   const user = useMe().data?.user;
+  const waiting = useWaitingCards().data?.cards.length ?? 0;
   return (
     <nav aria-label="Main" className="flex h-full flex-col">
       <div className="flex h-12 shrink-0 items-center px-4">
@@ -32,6 +38,11 @@ export function Sidebar({ onNavigate }: { onNavigate?: () => void }) {
             )}
           >
             <Icon className="size-4 text-muted" /> {label}
+            {href === "/inbox" && waiting > 0 && (
+              <Badge tone="accent" className="ml-auto tabular-nums">
+                {waiting} <span className="sr-only">waiting</span>
+              </Badge>
+            )}
           </Link>
         ))}
       </div>

@@ -1,7 +1,7 @@
 import { useId, type ComponentProps, type ReactNode } from "react";
 
 // 16 px on phones, below which iOS zooms in on focus.
-const CONTROL =
+export const CONTROL =
   "h-9 w-full rounded-lg border border-line-strong bg-page px-3 text-base placeholder:text-muted/70 " +
   "focus-visible:-outline-offset-1 sm:text-sm";
 

@@ -27,6 +27,7 @@ const STATUS_TONES: Record<string, Tone> = {
   partially_filled: "accent",
   unknown: "warn",
   rejected: "bad",
+  not_sent: "bad",
 };
 
 export const StatusMark = ({ status }: { status: string }) => (

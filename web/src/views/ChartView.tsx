@@ -1,4 +1,5 @@
 import { lazy, Suspense } from "react";
+import { priceUnit } from "@/api/market";
 import { gainColour, plural, signedPercent, toTick } from "@/lib/format";
 import { Badge } from "@/ui/Badge";
 import { Loading } from "@/ui/Spinner";
@@ -22,7 +23,7 @@ export function ChartView({ view }: { view: Chart }) {
         <InstrumentName instrument={instrument} />
         <Badge>{interval}</Badge>
         <div className="ml-auto shrink-0 text-right tabular-nums">
-          <p className="text-base/5 font-semibold">{toTick(last?.close, instrument.tick, instrument.currency)}</p>
+          <p className="text-base/5 font-semibold">{toTick(last?.close, instrument.tick, priceUnit(instrument))}</p>
           <p className="text-xs text-muted">
             <span className={`font-medium ${gainColour(change)}`}>{signedPercent(change)}</span> in{" "}
             {plural(candles.length, "bar")}

@@ -5,7 +5,7 @@ import { changeUser, useMe } from "@/auth/session";
 import { forgetDrafts } from "@/composer/drafts";
 import { Button } from "@/ui/Button";
 import { Failure } from "@/ui/Notice";
-import { Section } from "../Section";
+import { Section } from "@/ui/Section";
 import { Password } from "./Password";
 import { Tokens } from "./Tokens";
 

@@ -6,7 +6,7 @@ import { withFields, type Fields } from "@/lib/form";
 import { Button } from "@/ui/Button";
 import { Field } from "@/ui/Field";
 import { Failure, Notice } from "@/ui/Notice";
-import { Section } from "../Section";
+import { Section } from "@/ui/Section";
 
 export function Password({ me }: { me: Me }) {
   const change = useMutation({

@@ -8,7 +8,7 @@ import { Badge } from "@/ui/Badge";
 import { Button } from "@/ui/Button";
 import { Confirm } from "@/ui/Dialog";
 import { Loaded } from "@/ui/Loaded";
-import { Section } from "../Section";
+import { Section } from "@/ui/Section";
 import { NewToken } from "./NewToken";
 
 interface Token {

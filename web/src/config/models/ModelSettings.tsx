@@ -2,7 +2,7 @@ import { ArrowRight } from "lucide-react";
 import { Link } from "wouter";
 import { buttonClass } from "@/ui/Button";
 import { Loaded } from "@/ui/Loaded";
-import { Section } from "../Section";
+import { Section } from "@/ui/Section";
 import { useModels, useProviders } from "./api";
 import { ModelRow } from "./ModelRow";
 import { RegisterForm } from "./RegisterForm";

@@ -10,6 +10,7 @@ export const KILL_SWITCH = {
 
 export interface Settings {
   trading_enabled: boolean;
+  bulk_enabled: boolean;
   kill_switch: keyof typeof KILL_SWITCH;
 }
 

@@ -1,0 +1,110 @@
+import { titleOf } from "@/api/market";
+import { money, number, plural, price } from "@/lib/format";
+import { Figure } from "@/ui/Figure";
+import { SideMark } from "@/ui/marks";
+import { LegList, Slices } from "./LegList";
+import { legsOf, linkOf, mainLeg, type Leg } from "./legs";
+import { describeDuration, describeInstrument, describeType } from "./terms";
+import type { Ticket } from "./types";
+
+const PREFIXES: Partial<Record<Ticket["action"], string>> = {
+  cancel: "Cancel: ",
+  modify: "Change: ",
+  close: "Close: ",
+};
+
+const LINKS = {
+  bracket: "A bracket: its exits start to work once the entry has filled.",
+  oco: "One cancels the other: when either order fills, the other is cancelled.",
+};
+
+/** What a ticket would send: a headline, its legs if it has several, and the figures that matter. */
+export function TicketOrders({ ticket }: { ticket: Ticket }) {
+  const legs = legsOf(ticket.steps);
+  const main = mainLeg(legs);
+  const heading = headingOfMany(ticket, legs);
+  const single = !heading && legs.length === 1;
+  const link = linkOf(legs);
+  const { instrument, side } = main.step.terms;
+  return (
+    <>
+      <div className="flex flex-wrap items-end justify-between gap-x-4 gap-y-1">
+        <div className="min-w-0 wrap-anywhere">
+          <h3 className="text-xl font-semibold tracking-tight">
+            {heading ?? (
+              <>
+                {PREFIXES[ticket.action]}
+                <SideMark side={side} /> {number(main.quantity, instrument.currency)} {titleOf(instrument)}
+              </>
+            )}
+          </h3>
+          <p className="text-xs text-muted">
+            {heading ? `On ${ticket.account.name}` : describeInstrument(instrument, main.quantity)}
+          </p>
+        </div>
+        <Values ticket={ticket} />
+      </div>
+      {link && <p className="text-xs text-muted">{LINKS[link]}</p>}
+      {!single && <LegList legs={legs} positions={heading ? ticket.positions : undefined} />}
+      {!heading && (
+        <dl className="grid grid-cols-2 gap-x-6 gap-y-2 @xl:flex @xl:justify-between">
+          {single && <OrderFigures leg={main} />}
+          {ticket.positions.map(({ instrument: { symbol, currency }, before, after }) => (
+            <Figure key={symbol} label="Position">
+              {number(before, currency)} → {number(after, currency)}
+            </Figure>
+          ))}
+          <Figure label="Account">{ticket.account.name}</Figure>
+        </dl>
+      )}
+      {single && <Slices leg={main} />}
+    </>
+  );
+}
+
+function headingOfMany({ action }: Ticket, legs: Leg[]) {
+  const orders = legs.filter(({ step }) => step.action === "place").length;
+  if (action === "basket") return `Basket of ${plural(orders, "leg")}`;
+  if (action === "close_all") return `Close all: ${plural(orders, "position")}`;
+  if (action === "cancel_all") return `Cancel all: ${plural(legs.length, "order")}`;
+  return undefined;
+}
+
+function Values({ ticket }: { ticket: Ticket }) {
+  return (
+    <div className="flex flex-wrap gap-x-5 gap-y-1 empty:hidden">
+      {ticket.values.map(({ currency, value, margin }) => (
+        <p key={currency} className="text-xs text-muted @md:text-right">
+          <span className="block text-xl font-semibold tracking-tight text-ink tabular-nums">
+            {money(value, currency)}
+          </span>
+          {margin === value ? "Estimated margin" : "Estimated value"}
+          {margin > 0 && margin !== value && `, of which ${money(margin, currency)} is margin`}
+        </p>
+      ))}
+    </div>
+  );
+}
+
+function OrderFigures({ leg: { step } }: { leg: Leg }) {
+  const { terms, before } = step;
+  const { currency } = terms.instrument;
+  const type = describeType(terms, currency);
+  const typeBefore = before ? describeType(before, currency) : type;
+  return (
+    <>
+      {before && before.quantity !== terms.quantity && (
+        <Figure label="Quantity">
+          <Was>{number(before.quantity, currency)}</Was> {number(terms.quantity, currency)}
+        </Figure>
+      )}
+      <Figure label="Order">
+        {typeBefore !== type && <Was>{typeBefore}</Was>} {type}{" "}
+        <span className="font-normal text-muted">· {describeDuration(terms)}</span>
+      </Figure>
+      {step.action === "place" && <Figure label="Estimated price">{price(step.price, currency)}</Figure>}
+    </>
+  );
+}
+
+const Was = ({ children }: { children: string }) => <span className="font-normal text-muted">{children} →</span>;

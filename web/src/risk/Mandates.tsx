@@ -1,0 +1,91 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { api, url } from "@/api/client";
+import type { MandateTerms } from "@/api/market";
+import { refresh } from "@/api/queryClient";
+import { MandateFigures } from "@/cards/MandateFigures";
+import { money, number, words } from "@/lib/format";
+import { useAccounts } from "@/portfolio/api";
+import { Badge } from "@/ui/Badge";
+import { Button } from "@/ui/Button";
+import { ModeMark } from "@/ui/marks";
+import { Failure } from "@/ui/Notice";
+import { Section } from "@/ui/Section";
+import { Meter } from "./Meter";
+
+interface Mandate {
+  id: string;
+  state: "armed" | "revoked" | "expired";
+  summary: string;
+  terms: MandateTerms;
+  account_id: string;
+  budget_used: number;
+  open_positions: number;
+}
+
+export function Mandates() {
+  const { data, error, refetch } = useQuery({
+    queryKey: ["mandates"],
+    queryFn: async () => (await api.get<{ mandates: Mandate[] }>("/api/mandates")).mandates,
+    refetchInterval: 10_000,
+  });
+  if (error) return <Failure title="Could not read the mandates" error={error} onRetry={refetch} />;
+  if (!data?.length) return null;
+  return (
+    <Section
+      title="Mandates"
+      lead="An armed bot trades within these terms without asking. Revoking stops it at once, and leaves its positions open."
+    >
+      <ul className="divide-y border-t">
+        {data.map((mandate) => (
+          <MandateRow key={mandate.id} mandate={mandate} />
+        ))}
+      </ul>
+    </Section>
+  );
+}
+
+function MandateRow({ mandate }: { mandate: Mandate }) {
+  const { terms, state } = mandate;
+  const account = useAccounts().data?.find(({ id }) => id === mandate.account_id);
+  const revoke = useMutation({
+    mutationFn: () => api.delete(url`/api/mandates/${mandate.id}`),
+    onSuccess: () => refresh("mandates"),
+  });
+  return (
+    <li className="space-y-3 py-3 last:pb-0">
+      <div className="flex flex-wrap items-center gap-2 wrap-anywhere">
+        <h3 className="font-medium">{terms.bot_id}</h3>
+        <Badge tone={state === "armed" ? "good" : "neutral"}>{words(state)}</Badge>
+        {account && <span className="text-xs text-muted">on {account.name}</span>}
+        {account && <ModeMark mode={account.mode} />}
+        {state === "armed" && (
+          <Button size="sm" className="ml-auto" busy={revoke.isPending} onClick={() => revoke.mutate()}>
+            Revoke
+          </Button>
+        )}
+      </div>
+      <Failure title="Not revoked" error={revoke.error} />
+      {state === "armed" ? (
+        <>
+          <MandateFigures terms={terms} />
+          <div className="grid gap-x-6 gap-y-3 @xl:grid-cols-2">
+            <Meter
+              label="Budget in use"
+              used={mandate.budget_used}
+              limit={terms.budget}
+              format={(value) => money(value, terms.currency)}
+            />
+            <Meter
+              label="Open positions"
+              used={mandate.open_positions}
+              limit={terms.max_open_positions}
+              format={number}
+            />
+          </div>
+        </>
+      ) : (
+        <p className="text-xs wrap-anywhere text-muted">{mandate.summary}</p>
+      )}
+    </li>
+  );
+}
