@@ -5,6 +5,7 @@ import pytest
 from tests.support.model import FakeModel
 from tests.support.postgres import running_postgres
 from tests.support.stack import DATABASES, Stack
+from tests.support.venue import VenueServer
 
 
 @pytest.hookimpl(wrapper=True)
@@ -73,3 +74,32 @@ def trader(user, model):
     user.connect(model)
     user.patch("/api/settings", {"trading_enabled": True})
     return user
+
+
+@pytest.fixture(scope="session")
+def venue_server():
+    with VenueServer() as server:
+        yield server
+
+
+@pytest.fixture
+def venue(venue_server):
+    """This test's books at the fake venue: 100,000 USD, AAPL at 100 and MSFT at 200. Only market orders fill at once.
+
+    Set up: `add_stock`, `add_future`, `add_option`, `set_quote`, `hold`, `cash`, `funds`, `margin`, `resting`,
+    `rejecting`, and `capabilities` before `open_account`. Later: `fill`, `reject` and `end`, by order id.
+    Break a call with `fail("place", drop=True, accept=True)` (see `Fault`), and `heal`.
+    Look at `orders`, `writes` and `calls("quote")`.
+    """
+    books = venue_server.add()
+    yield books
+    books.heal()
+    for order in books.orders:  # Or the shared stack would poll for them until the session ends.
+        if order.is_working:
+            books.end(order.id, "expired")
+
+
+@pytest.fixture
+def at_venue(user, venue):
+    """The user, on a new account at the fake venue, in paper mode."""
+    return venue.open_account(user)

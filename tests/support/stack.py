@@ -5,6 +5,7 @@ import subprocess
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 import httpx
 import sqlalchemy as sa
@@ -19,6 +20,7 @@ from tests.support.programs import eventually, free_port
 
 PASSWORD = "a long enough password"
 DATABASES = ("gateway", "agent", "tools", "risk")
+PLUGIN = Path(__file__).with_name("plugin")  # Holds the fake venue's adapter.
 
 
 @cache
@@ -31,6 +33,7 @@ class Stack:
         self.plan = plan(data_dir, free_port(), database_url=database_url)
         self.url, self.sign_in_link, self.data_dir = self.plan.url, self.plan.sign_in_link, data_dir
         self.specs = {each.name: replace(each, env=each.env | (env or {})) for each in self.plan.processes}
+        self.specs["risk"].env["PYTHONPATH"] = str(PLUGIN)
         self.running = {}
         self.owner = Person(self.url, self.plan.token)
 
