@@ -1,21 +1,24 @@
 """The simulation behind the `MarketData` protocol."""
 
 from collections.abc import Callable
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from decimal import Decimal
 from math import floor
 
 from sayso_core.db import now
-from sayso_venues.demo import names
-from sayso_venues.demo.calendar import MINUTE, bar_edges
+from sayso_venues.demo import contract_names, contract_tape, names, tape
+from sayso_venues.demo.calendar import bar_edges
 from sayso_venues.demo.catalog import LISTINGS, Listing
-from sayso_venues.demo.tape import Grain, bars_until, live_minute
+from sayso_venues.demo.contracts import FAMILIES, Contract, Family, contract
+from sayso_venues.demo.tape import Grain
 from sayso_venues.protocol import VenueError
-from sayso_venues.types import Candles, Instrument, Interval, Quote
+from sayso_venues.types import Candles, Instrument, Interval, Quote, Right
 
 MAX_BARS = 20_000  # Bars are computed on the caller's event loop. This is over fifty years of days.
 
-_BY_KEY = {(listing.instrument.exchange, listing.instrument.symbol): listing for listing in LISTINGS}
+_FUTURE_SPREAD, _OPTION_SPREAD = 0.0001, 0.006  # As shares of the price.
+
+_BY_KEY = {listing.instrument.key: listing for listing in LISTINGS}
 _GRAINS = {Interval.M1: Grain.MINUTE, Interval.M5: Grain.MINUTE, Interval.D1: Grain.DAY, Interval.W1: Grain.DAY}
 
 
@@ -27,55 +30,86 @@ class DemoMarket:
         self._clock = clock
 
     async def search(self, query: str, limit: int) -> list[Instrument]:
-        return names.search(query)[: max(0, limit)]
+        found = [each.instrument for each in contract_names.search(query, self._clock())] or names.search(query)
+        return found[: max(0, limit)]
 
     async def lookup(self, symbol: str, exchange: str | None) -> list[Instrument]:
-        return [found for found in names.lookup(symbol) if not exchange or found.exchange == exchange.strip().upper()]
+        found = names.lookup(symbol)
+        if not found and (named := contract_names.lookup(symbol, self._clock())):
+            found = [named.instrument]
+        return [each for each in found if not exchange or each.exchange == exchange.strip().upper()]
+
+    async def futures(self, underlying: Instrument) -> list[Instrument]:
+        if (family := self._family(underlying)) is None:
+            return []
+        return [contract(family, day).instrument for day in family.expiries(self._clock(), futures=True)]
+
+    async def expiries(self, underlying: Instrument) -> list[date]:
+        family = self._family(underlying)
+        return family.expiries(self._clock()) if family else []
+
+    async def options(self, underlying: Instrument, expiry: date) -> list[Instrument]:
+        family, at = self._family(underlying), self._clock()
+        if family is None or expiry not in family.expiries(at):
+            return []
+        return [contract(family, expiry, strike, right).instrument for strike in family.strikes(at) for right in Right]
 
     async def quote(self, instrument: Instrument) -> Quote:
-        listing = _listing(instrument)
-        at = floor(self._clock().timestamp())
-        second = at % MINUTE
-        today = live_minute(listing, at - second).forming[Grain.DAY]
-        _, opened, high, low, last, volume = (int(column[second]) for column in today)
-        half_spread = max(1, round(last * listing.spread / 2))
-        tick = listing.instrument.tick
+        listed, at = self._listed(instrument), floor(self._clock().timestamp())
+        if isinstance(listed, Contract):
+            today, trading = contract_tape.today(listed, at), at < listed.expires
+            spread = _OPTION_SPREAD if listed.instrument.right else _FUTURE_SPREAD
+        else:
+            today, trading, spread = tape.today(listed, at), True, listed.spread
+        last, tick = today.last, listed.instrument.tick
+        half_spread = max(1, round(last * spread / 2))
+        bid, ask = (max(1, last - half_spread), last + half_spread) if trading else (last, last)
         return Quote(
             last=last * tick,
-            bid=(last - half_spread) * tick,
-            ask=(last + half_spread) * tick,
-            open=opened * tick,
-            high=high * tick,
-            low=low * tick,
-            previous_close=opened * tick,  # A market that never shuts has no overnight gap.
-            volume=Decimal(volume),
+            bid=bid * tick,
+            ask=ask * tick,
+            open=today.open * tick,
+            high=today.high * tick,
+            low=today.low * tick,
+            previous_close=today.previous_close * tick,
+            volume=Decimal(today.volume),
             at=datetime.fromtimestamp(at, UTC),
+            market_open=trading,
         )
 
     async def candles(
         self, instrument: Instrument, interval: Interval, limit: int, end: datetime | None = None
     ) -> Candles:
-        listing = _listing(instrument)
-        present = floor(self._clock().timestamp())
+        listed, present = self._listed(instrument), floor(self._clock().timestamp())
         until = present if end is None else max(0, min(present, floor(end.timestamp())))
-        edges = bar_edges(listing.instrument.timezone, interval, min(limit, MAX_BARS + 1), until)
-        if not len(edges):
+        if isinstance(listed, Contract):
+            until = min(until, listed.expires - 1)
+        edges = bar_edges(listed.instrument.timezone, interval, min(limit, MAX_BARS + 1), until)
+        if isinstance(listed, Contract):
+            born = contract_tape.first_traded(listed)
+            edges = edges[max(0, int(edges.searchsorted(born, "right")) - 1) :].clip(max=listed.expires)
+        if len(edges) < 2:
             return Candles([], [], [], [], [], [], forming=False)
         if len(edges) - 1 > MAX_BARS:
             raise VenueError(f"The demo market serves at most {MAX_BARS:,} bars at a time. Ask for fewer.")
-        start, stop = int(edges[0]), int(edges[-1])
-        bars = bars_until(listing, _GRAINS.get(interval, Grain.QUARTER), start, stop, present).merge(edges[:-1])
+        start, stop, grain = int(edges[0]), int(edges[-1]), _GRAINS.get(interval, Grain.QUARTER)
+        if isinstance(listed, Contract):
+            bars = contract_tape.bars_until(listed, grain, start, stop, present).merge(edges[:-1])
+        else:
+            bars = tape.bars_until(listed, grain, start, stop, present).merge(edges[:-1])
         # One division of whole numbers gives the float nearest to the decimal price.
-        numerator, denominator = listing.instrument.tick.as_integer_ratio()
+        numerator, denominator = listed.instrument.tick.as_integer_ratio()
         opens, highs, lows, closes = (
             (ticks * numerator / denominator).tolist() for ticks in (bars.open, bars.high, bars.low, bars.close)
         )
         volumes = bars.volume.astype(float).tolist()
         return Candles(bars.time.tolist(), opens, highs, lows, closes, volumes, forming=stop > present)
 
+    def _listed(self, instrument: Instrument) -> Listing | Contract:
+        listed = _BY_KEY.get(instrument.key) or contract_names.by_symbol(instrument.symbol, self._clock())
+        if listed is None or listed.instrument.key != instrument.key:
+            raise VenueError(f"The demo market does not list {instrument.symbol} on {instrument.exchange}.")
+        return listed
 
-def _listing(instrument: Instrument) -> Listing:
-    listing = _BY_KEY.get((instrument.exchange, instrument.symbol))
-    if listing is None:
-        raise VenueError(f"The demo market does not list {instrument.symbol} on {instrument.exchange}.")
-    return listing
+    def _family(self, underlying: Instrument) -> Family | None:
+        return FAMILIES.get(self._listed(underlying).instrument.symbol)

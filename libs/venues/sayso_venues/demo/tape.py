@@ -1,8 +1,9 @@
 """The simulation at three grains (days, quarter hours, minutes), and how much of it has happened by a given second."""
 
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import Enum
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,9 +15,11 @@ from sayso_venues.demo.intraday import split, trades
 
 
 class Grain(Enum):
-    DAY = auto()
-    QUARTER = auto()
-    MINUTE = auto()
+    """Its value is its usual length in seconds."""
+
+    DAY = 86_400
+    QUARTER = 900
+    MINUTE = 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +31,23 @@ class LiveMinute:
     def bar(self, grain: Grain, now: int) -> Bars:
         second = now % MINUTE
         return self.forming[grain].take(slice(second, second + 1))
+
+
+class Today(NamedTuple):
+    """What a quote shows, in ticks."""
+
+    previous_close: int
+    open: int
+    high: int
+    low: int
+    last: int
+    volume: int
+
+
+def today(listing: Listing, now: int) -> Today:
+    second = now % MINUTE
+    _, opened, *rest = (int(column[second]) for column in live_minute(listing, now - second).forming[Grain.DAY])
+    return Today(opened, opened, *rest)  # A market that never shuts has no overnight gap.
 
 
 def bars_until(listing: Listing, grain: Grain, start: int, stop: int, now: int) -> Bars:
@@ -46,8 +66,10 @@ def live_minute(listing: Listing, minute: int) -> LiveMinute:
     minutes = split(listing, quarters.between(quarter, quarter + 1), QUARTER // MINUTE, MINUTE)
     seconds = trades(listing, minutes.between(minute, minute + 1))
     this_quarter = join([minutes.between(quarter, minute), seconds])
-    today = join([quarters.between(int(quarters.time[0]), quarter), this_quarter])
-    return LiveMinute({Grain.MINUTE: _so_far(seconds), Grain.QUARTER: _so_far(this_quarter), Grain.DAY: _so_far(today)})
+    this_day = join([quarters.between(int(quarters.time[0]), quarter), this_quarter])
+    return LiveMinute(
+        {Grain.MINUTE: _so_far(seconds), Grain.QUARTER: _so_far(this_quarter), Grain.DAY: _so_far(this_day)}
+    )
 
 
 def _so_far(parts: Bars) -> Bars:
@@ -63,6 +85,12 @@ def _so_far(parts: Bars) -> Bars:
 
 
 def _whole_bars(listing: Listing, grain: Grain, start: int, stop: int) -> Bars:
+    # Resting paper orders ask for the same few bars again and again. Long runs would only fill the memory.
+    few = stop - start <= 128 * grain.value
+    return (_remembered_bars if few else _computed_bars)(listing, grain, start, stop)
+
+
+def _computed_bars(listing: Listing, grain: Grain, start: int, stop: int) -> Bars:
     if grain is Grain.MINUTE:
         quarters = _whole_bars(listing, Grain.QUARTER, start - start % QUARTER, stop)
         return split(listing, quarters, QUARTER // MINUTE, MINUTE).between(start, stop)
@@ -72,6 +100,9 @@ def _whole_bars(listing: Listing, grain: Grain, start: int, stop: int) -> Bars:
     if last - first < 2:
         return join([_quarters_of_day(listing, day) for day in range(first, last + 1)]).between(start, stop)
     return _quarters(listing, first, last + 1).between(start, stop)
+
+
+_remembered_bars = lru_cache(maxsize=1024)(_computed_bars)
 
 
 @lru_cache(maxsize=512)
