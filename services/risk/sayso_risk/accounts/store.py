@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from sayso_core.db import Database, Row, now, upsert
 from sayso_core.grants import Grant, digest
-from sayso_core.problem import not_found
+from sayso_core.problem import Problem
 from sayso_risk.accounts.account import PAPER, Account
 from sayso_risk.tables import accounts
 
@@ -42,11 +42,14 @@ async def owned(db: Database, grant: Grant) -> list[Account]:
 
 
 async def find(db: Database, grant: Grant, account_id: str) -> Account:
-    """The user's account with this id or, given none, their first, which is always on paper."""
-    for account in await owned(db, grant):
-        if account_id in ("", account.id):
-            return account
-    raise not_found("account")
+    """The user's account with this id or name or, given none, their first, which is always on paper."""
+    mine, wanted = await owned(db, grant), account_id.strip().casefold()
+    # Models say "paper" or "default" for the first. No such word ever selects a live account.
+    found = mine[:1] if wanted in ("", "paper", "default") else [a for a in mine if wanted in (a.id, a.name.casefold())]
+    if len(found) != 1:
+        listed = ", ".join(f"{each.id} ({each.name})" for each in mine)
+        raise Problem(404, "not_found", f"That names no one account. Leave it out, or use one of: {listed}.")
+    return found[0]
 
 
 def add(connection: sa.Connection, grant: Grant, **columns: Any) -> None:

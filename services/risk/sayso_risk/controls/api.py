@@ -90,7 +90,8 @@ class Controls:
         return document(await act(self._db, grant, "change_ceilings", f"{_summary(changes)} for the workspace", update))
 
     async def GetUsage(self, grant: Grant, request: AccountRequest) -> pb.UsageList:
-        return build(pb.UsageList, usage=await usage(self._risk, await store.find(self._db, grant, request.account_id)))
+        account = await store.find(self._db, grant, request.account_id)
+        return build(pb.UsageList, usage=await usage(self._risk, account), account=self._risk.venues.label(account))
 
 
 def _patch(text: Json) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from datetime import timedelta
 import sqlalchemy as sa
 
 from sayso_core.db import now
+from sayso_core.problem import Problem
 from sayso_risk import venues
 from sayso_risk.accounts import store as accounts
 from sayso_risk.accounts.account import Account
@@ -34,9 +35,11 @@ async def take_snapshot(risk: Risk, account: Account, ticket: TicketTerms) -> Sn
         asyncio.gather(*(venues.read_or_none(market.quote(each)) for each in instruments)),
     )
     snapshot = Snapshot(workspace.seq, holdings, {i.key: q for i, q in zip(instruments, quotes, strict=True) if q})
-    if any(order.status is Status.HELD for order in working):
-        # If the holdings already show a bracket's entry, its exits must count as working too.
-        await updates.refresh_if_possible(risk, account)
+    if any(order.status is Status.HELD and order.terms.instrument in instruments for order in working):
+        try:  # If the holdings already show a bracket's entry, its exits must count as working too.
+            await updates.refresh(risk, account)
+        except Problem:
+            return replace(snapshot, holdings=None)
     held = [position.instrument for position in holdings.positions] if holdings else []
     if not any(
         each.kind in (Kind.FUTURE, Kind.OPTION)

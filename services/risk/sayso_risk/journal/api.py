@@ -21,14 +21,22 @@ MAX_NOTE = 2000
 class Journal:
     def __init__(self, risk: Risk) -> None:
         self._db = risk.db
+        self._venues = risk.venues
 
     async def ListFills(self, grant: Grant, request: pb.Page) -> pb.Fills:
-        rows, more = await self._page(grant, request, fills)
+        account = await accounts.find(self._db, grant, request.account_id)
+        rows, more = await self._page(account.id, request, fills)
         names = pb.Fill.DESCRIPTOR.fields_by_name
-        return build(pb.Fills, fills=[{name: getattr(row, name) for name in names} for row in rows], more=more)
+        return build(
+            pb.Fills,
+            fills=[{name: getattr(row, name) for name in names} for row in rows],
+            more=more,
+            account=self._venues.label(account),
+        )
 
     async def ListTrades(self, grant: Grant, request: pb.Page) -> pb.Trades:
-        rows, more = await self._page(grant, request, trades)
+        account = await accounts.find(self._db, grant, request.account_id)
+        rows, more = await self._page(account.id, request, trades)
         return pb.Trades(trades=map(_trade, rows), more=more)
 
     async def GetStats(self, grant: Grant, request: pb.Page) -> pb.StatsList:
@@ -50,9 +58,9 @@ class Journal:
             raise not_found("trade")
         return Empty()
 
-    async def _page(self, grant: Grant, request: pb.Page, table: sa.Table) -> tuple[list[Row], bool]:
-        account, limit = await accounts.find(self._db, grant, request.account_id), min(max(request.limit, 1), 1000)
-        query = table.select().filter_by(account_id=account.id).order_by(table.c.number.desc()).limit(limit + 1)
+    async def _page(self, account_id: str, request: pb.Page, table: sa.Table) -> tuple[list[Row], bool]:
+        limit = min(max(request.limit, 1), 1000)
+        query = table.select().filter_by(account_id=account_id).order_by(table.c.number.desc()).limit(limit + 1)
         rows = await self._db.all(query.where(table.c.number < request.before) if request.before else query)
         return list(rows[:limit]), len(rows) > limit
 

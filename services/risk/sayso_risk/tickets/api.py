@@ -56,7 +56,7 @@ class Tickets:
         ticket = await self._db.read(lambda connection: store.find(connection, grant, ticket_id, call_id))
         if ticket is None:
             raise not_found("card")
-        if now() >= ticket.terms.expires_at:
+        if now() >= ticket.deadline:
             return await close_if_waiting(self._db, ticket, State.EXPIRED, None)
         return ticket
 

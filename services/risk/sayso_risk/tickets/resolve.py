@@ -85,13 +85,17 @@ class Resolver:
         for instrument, target in targets.items():
             change = target - positions.get(instrument.key, ZERO)
             side, kind = Side.BUY if change > 0 else Side.SELL, OrderType.LIMIT if limit_price else OrderType.MARKET
-            same_way = [
-                o
-                for o in working
-                if (o.terms.instrument.key, o.terms.side) == (instrument.key, side) and not o.is_dormant
+            here = [order for order in working if order.terms.instrument.key == instrument.key]
+            # A bracket's held exits count once its entry has begun to fill, and only end with that entry.
+            begun = [o for o in here if o.role == "entry" and o.terms.side is not side and o.filled_quantity]
+            same_way = begun + [
+                o for o in here if o.terms.side is side and (not o.is_dormant or o.group in [e.group for e in begun])
             ]
             # Exits that still fit within what is left are kept, so that a partial close does not strip a stop.
-            if sum({o.group or o.id: o.remaining for o in same_way}.values(), ZERO) > -side.sign * target:
+            if (
+                sum({o.group or o.id: o.remaining for o in same_way if o.terms.side is side}.values(), ZERO)
+                > -side.sign * target
+            ):
                 found += [steps.on_order("cancel", order) for order in same_way]
             terms = OrderTerms(
                 instrument, side, ZERO, kind, TimeInForce.DAY, limit_price, product=steps.default_product(instrument)

@@ -98,7 +98,7 @@ class Sending:
             order, was = orders[needed.order_id], self._facts.orders.get(needed.order_id)
             if order.is_working and now() - self._last_sent < FILL_WAIT:
                 continue
-            if needed.action == "place" and order.status is not Status.FILLED:
+            if needed.action == "place" and (order.is_working or order.filled_quantity < needed.terms.quantity):
                 return f"The order in {order.terms.instrument.symbol} that had to fill first did not."
             if needed.action == "cancel" and (
                 order.is_working or order.filled_quantity > (was or order).filled_quantity

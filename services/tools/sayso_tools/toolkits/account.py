@@ -127,9 +127,7 @@ async def get_order_status(ctx: Context, order_id: OrderId) -> Reply:
 async def get_trades(ctx: Context, limit: Limit = 100, account: AccountId = "") -> Reply:
     """Get the user's fills, newest first."""
     found = await ctx.risk.call(ctx.risk.journal.ListFills, Page(account_id=account, limit=limit), ctx.grant)
-    return _table(
-        "trades", "Fills", await _label(ctx, account), FILLS, [plain(fill) for fill in found.fills], found.more
-    )
+    return _table("trades", "Fills", found.account, FILLS, [plain(fill) for fill in found.fills], found.more)
 
 
 @toolkit.tool(Effect.READ, Command("/limits", "Your limits and their use", "/limits"))
@@ -138,7 +136,8 @@ async def get_limits(ctx: Context, account: AccountId = "") -> Reply:
     risk, request = ctx.risk, pb.AccountRequest(account_id=account)
     limits = await risk.call(risk.controls.GetLimits, request, ctx.grant)
     switches = plain(await risk.call(risk.controls.GetSwitches, EMPTY, ctx.grant))
-    usage = [plain(each) for each in (await risk.call(risk.controls.GetUsage, request, ctx.grant)).usage]
+    used = await risk.call(risk.controls.GetUsage, request, ctx.grant)
+    usage = [plain(each) for each in used.usage]
     settings = orjson.loads(limits.text)
     fixed = [("Value of one order", key, amount) for key, amount in settings["max_order_value"].items()]
     fixed += [
@@ -146,7 +145,7 @@ async def get_limits(ctx: Context, account: AccountId = "") -> Reply:
         ("Price band, %", None, settings["price_band_percent"]),
     ]
     rows = usage + [{"label": label, "currency": key, "used": None, "limit": most} for label, key, most in fixed]
-    shown = _table("usage", "Limits", await _label(ctx, account), USAGE, rows)
+    shown = _table("usage", "Limits", used.account, USAGE, rows)
     text = f"{shown.text}\nAll settings: {orjson.dumps(switches | settings).decode()[:1500]}"
     return Reply({"limits": limits, "switches": switches, "usage": usage}, text, shown.view)
 
@@ -161,12 +160,6 @@ async def list_accounts(ctx: Context) -> Reply:
 
 async def _holdings(ctx: Context, account: str) -> pb.Holdings:
     return await ctx.risk.call(ctx.risk.accounts.GetHoldings, pb.AccountRequest(account_id=account), ctx.grant)
-
-
-async def _label(ctx: Context, account: str) -> pb.Account:
-    """For an id that risk has just accepted."""
-    found = await ctx.risk.call(ctx.risk.accounts.ListAccounts, EMPTY, ctx.grant)
-    return next(each for each in found.accounts if account in ("", each.id))
 
 
 def _positions(held: pb.Holdings) -> list[dict[str, Any]]:

@@ -24,4 +24,4 @@ Symbol = Annotated[str, Field(min_length=1, max_length=64, description="Ticker, 
 Tradable = Annotated[str, Field(min_length=1, max_length=64), AfterValidator(_not_a_sample)]
 OrderId = Annotated[str, Field(max_length=64, description="From get_orders.")]
 Exchange = Annotated[str, Field(max_length=32)]
-AccountId = Annotated[str, Field(max_length=64)]
+AccountId = Annotated[str, Field(max_length=64, description="Only if the user names one.")]
