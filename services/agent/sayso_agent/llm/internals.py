@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import aiohttp
 import httpx
 import litellm
+import orjson
 from litellm.llms.custom_httpx.aiohttp_transport import LiteLLMAiohttpTransport
 from litellm.llms.custom_httpx.http_handler import AsyncHTTPHandler, HTTPHandler
 from litellm.responses.bridge_check import responses_api_bridge_check
@@ -51,12 +52,20 @@ def direct_request(endpoint: Endpoint, messages: list[Message], tools: list[Mess
     config = _chat_config(provider, name, base_url)
     if config is None:
         return None
-    params = get_optional_params(name, custom_llm_provider=provider, tools=tools or None, **STREAMING)
-    params |= params.pop("extra_body", None) or {}
-    params.pop("max_retries", None)
+    params, schemas = _parameters(provider, name, orjson.dumps(tools))
     headers = config.validate_environment({}, name, messages, params, {}, endpoint.sent_key, base_url)
     url = config.get_complete_url(base_url, endpoint.sent_key, name, params, {}, stream=True)
-    return Request(url, headers, config.transform_request(name, messages, params, {}, headers))
+    return Request(url, headers, config.transform_request(name, messages, dict(params), {}, headers) | schemas)
+
+
+@lru_cache(256)
+def _parameters(provider: str, name: str, tools: bytes) -> tuple[dict[str, Any], dict[str, orjson.Fragment]]:
+    """Translating the tools' schemas costs more than the rest of a request, and they seldom change."""
+    params = get_optional_params(name, custom_llm_provider=provider, tools=orjson.loads(tools) or None, **STREAMING)
+    params |= params.pop("extra_body", None) or {}
+    params.pop("max_retries", None)
+    schemas = params.pop("tools", None)
+    return params, {"tools": orjson.Fragment(orjson.dumps(schemas))} if schemas else {}
 
 
 @lru_cache(1024)

@@ -10,33 +10,38 @@ from sayso_agent.runs.run import Run
 from sayso_core.runs import CHANNEL
 from sayso_proto.conversations_pb2 import Broadcast, Events
 
-TICK_SECONDS = 0.04
+TICK_SECONDS = 0.06
 
 
 class Broadcaster:
     def __init__(self, redis: Redis) -> None:
         self._redis = redis
-        self._runs: dict[Run, None] = {}
+        self._next_tick: dict[Run, None] = {}
+        self._now: dict[Run, None] = {}
         self._due = asyncio.Event()
-        self._tick: asyncio.TimerHandle | None = None
 
     def notify(self, run: Run, urgent: bool) -> None:
-        self._runs[run] = None
-        if urgent:
+        if urgent:  # It goes alone, so that one run's first word does not split every other run's batch.
+            self._now[run] = None
             self._due.set()
-        elif self._tick is None:
-            self._tick = asyncio.get_running_loop().call_later(TICK_SECONDS, self._due.set)
+            return
+        if not self._next_tick:
+            asyncio.get_running_loop().call_later(TICK_SECONDS, self._tick)
+        self._next_tick[run] = None
 
     async def work(self) -> None:
         while True:
             await self._due.wait()
             self._due.clear()
-            if self._tick:
-                self._tick.cancel()
-            runs, self._runs, self._tick = self._runs, {}, None
-            message = Broadcast(runs=[_take(run) for run in runs if not run.lost])
-            with contextlib.suppress(RedisError):
-                await self._redis.publish(CHANNEL, message.SerializeToString())
+            runs, self._now = self._now, {}
+            if batches := [batch for run in runs if not run.lost and (batch := _take(run)).events]:
+                with contextlib.suppress(RedisError):
+                    await self._redis.publish(CHANNEL, Broadcast(runs=batches).SerializeToString())
+
+    def _tick(self) -> None:
+        self._now |= self._next_tick
+        self._next_tick.clear()
+        self._due.set()
 
 
 def _take(run: Run) -> Events:
