@@ -5,27 +5,24 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal
-from enum import IntEnum
+from enum import IntEnum, auto
 
-from sayso_core.money import ZERO, figure, money
+from sayso_core.money import ZERO, figure
 from sayso_risk.controls.limits import KillSwitch
-from sayso_risk.guard.facts import Facts
+from sayso_risk.guard.facts import MAX_QUOTE_AGE, Facts
 from sayso_risk.guard.mandate import breaches
-from sayso_risk.orders.order import Order, Status
-from sayso_risk.tickets.ticket import BULK, FROM_POSITIONS, Check, Step
-from sayso_venues.types import Instrument, Kind, OrderType
-
-SETTINGS = "A person can change this under Settings → Trading."
-LIMITS = "A person can change this on the Risk page."
-AGAIN = "Re-price the ticket or ask again."
+from sayso_risk.guard.words import AGAIN, LIMITS, SETTINGS, over, under
+from sayso_risk.orders.order import Status
+from sayso_risk.tickets.ticket import BULK, FROM_POSITIONS, Check
+from sayso_venues.types import Instrument, Kind, OrderTerms, OrderType, Side
 
 Rule = Callable[[Facts], Iterator[str]]
 
 
 class Reach(IntEnum):
-    NEW_RISK = 1
-    EXITS_TOO = 2
-    CANCELS_TOO = 3
+    NEW_RISK = auto()
+    EXITS_TOO = auto()
+    CANCELS_TOO = auto()
 
 
 @dataclass(frozen=True)
@@ -64,7 +61,7 @@ def kill_switch(facts: Facts) -> Iterator[str]:
     if state is KillSwitch.HALTED:
         yield f"The kill switch has halted all orders; only cancels go through. {LIMITS}"
     if state is KillSwitch.EXITS_ONLY and not facts.is_exit:
-        yield f"The kill switch allows only orders that shrink a position. {LIMITS}"
+        yield f"The kill switch allows only orders that shrink a position, net of its working exits. {LIMITS}"
 
 
 @check("Up to date", Reach.CANCELS_TOO)
@@ -135,8 +132,8 @@ def instrument(facts: Facts) -> Iterator[str]:
                 " rest as a new one."
             )
         for price in (terms.limit_price, terms.stop_price, terms.trail):
-            if price and (over := price % spec.tick):
-                nearest = " or ".join(figure(each) for each in (price - over, price - over + spec.tick) if each)
+            if price and (odd := price % spec.tick):
+                nearest = " or ".join(figure(each) for each in (price - odd, price - odd + spec.tick) if each)
                 yield f"{spec.symbol} is priced in steps of {figure(spec.tick)}. Use {nearest}, not {figure(price)}."
 
 
@@ -158,21 +155,30 @@ def duplicate(facts: Facts) -> Iterator[str]:
 
 @check("Stop and target", Reach.EXITS_TOO)
 def stop_and_target(facts: Facts) -> Iterator[str]:
-    for step in facts.steps:
-        terms, base = step.terms, _reference(facts, step)
-        if base and terms.stop_price and terms.side.sign * (terms.stop_price - base) <= 0:
+    entries = {step.group for step in facts.steps if step.role == "entry"}
+    # Moving an entry must leave its waiting exits on their proper sides.
+    judged = [
+        (order.terms, order.group, True)
+        for order in facts.account.orders
+        if order.is_dormant and order.group in entries
+    ]
+    judged += [(step.terms, step.group, facts.is_waiting_exit(step)) for step in facts.steps]
+    for terms, group, waiting in judged:
+        base = _reference(facts, terms, group if waiting else None)
+        if base is None:
+            continue
+        if terms.stop_price and _through(terms, terms.stop_price, base) <= 0:
             yield (
                 f"A {terms.side} stop at {figure(terms.stop_price)} would trigger at once from {figure(base)}. Move"
                 " it, or use a market order."
             )
-        if base and terms.limit_price and step.is_bracket_exit and terms.side.sign * (terms.limit_price - base) >= 0:
+        if waiting and terms.limit_price and _through(terms, terms.limit_price, base) >= 0:
             yield (
                 f"A {terms.side} target of {figure(terms.limit_price)} would trade at once from {figure(base)}. Move"
                 " it."
             )
-        if base and terms.trail and terms.trail >= base:
+        if terms.trail and terms.trail >= base:
             yield f"A trail of {figure(terms.trail)} is not less than the price of {figure(base)}. Make it smaller."
-    entries = {step.group for step in facts.steps if step.role == "entry"}
     for each, opening in zip(facts.own, facts.openings, strict=True):
         if each.group in entries and opening < each.quantity:  # Its exits would open a position, unguarded.
             yield "A bracket must open or add to a position. To protect one that you hold, use an OCO order."
@@ -185,13 +191,9 @@ def price_band(facts: Facts) -> Iterator[str]:
         terms, spec = step.terms, step.terms.instrument
         percent = limits.option_band_percent if spec.kind is Kind.OPTION else limits.price_band_percent
         band = f"the band is {figure(percent)}%."
-        base = terms.stop_price or _reference(facts, step)
+        base = terms.stop_price or _reference(facts, terms, step.group if facts.is_waiting_exit(step) else None)
         # With no quote an exit passes, since a dead feed must not trap anyone; new risk fails the quote check.
-        if (
-            base
-            and terms.limit_price
-            and _beyond(gap := terms.side.sign * (terms.limit_price - base), base, percent, spec)
-        ):
+        if base and terms.limit_price and _beyond(gap := _through(terms, terms.limit_price, base), base, percent, spec):
             yield (
                 f"The limit of {figure(terms.limit_price)} for {spec.symbol} is {gap / base:.1%} through the price"
                 f" of {figure(base)}; {band} {LIMITS}"
@@ -221,7 +223,10 @@ def fresh_quote(facts: Facts) -> Iterator[str]:
     for step in facts.steps:
         symbol, quote = step.terms.instrument.symbol, facts.quote(step.terms.instrument)
         if quote is None:
-            yield f"There is no fresh price for {symbol}. Try again when the feed is back."
+            yield (
+                f"There is no fresh price for {symbol}, from the last {MAX_QUOTE_AGE.seconds} seconds. Try again when"
+                " the feed is back."
+            )
         elif not quote.market_open and step.terms.order_type not in facts.capabilities.queued_when_closed:
             yield f"The market in {symbol} is closed, and the venue does not queue a {step.terms.order_type} order."
 
@@ -229,15 +234,12 @@ def fresh_quote(facts: Facts) -> Iterator[str]:
 @check("Quantity")
 def quantity(facts: Facts) -> Iterator[str]:
     most = facts.account.limits.max_quantity
-    for each in facts.own:
+    for step in facts.steps:
+        spec = step.terms.instrument
         # Slices are summed, and a modify counts with what has already filled.
-        total = sum((other.quantity for other in facts.own if other.instrument == each.instrument), ZERO)
-        total = max(total, *(step.terms.quantity for step in facts.steps if step.terms.instrument == each.instrument))
-        if total > most and each.instrument.kind is not Kind.CRYPTO:
-            yield (
-                f"The quantity of {figure(total)} {each.instrument.symbol} is over the limit of {figure(most)}."
-                f" {LIMITS}"
-            )
+        total = sum((each.quantity for each in facts.own if each.instrument == spec), facts.filled(step))
+        if total > most and spec.kind is not Kind.CRYPTO:
+            yield f"The quantity of {figure(total)} {spec.symbol} is over the limit of {figure(most)}. {LIMITS}"
 
 
 @check("Order value")
@@ -250,7 +252,9 @@ def order_value(facts: Facts) -> Iterator[str]:
             yield "The price or the margin could not be read, so the order cannot be valued. Try again."
         elif value > most:
             what = "value, with its margin," if facts.margin(currency) else "value"
-            yield f"The order's {what} of {_sum(value, currency)} is over the limit of {_sum(most, currency)}. {LIMITS}"
+            yield (
+                f"The order's {what} of {over(value, currency)} is over the limit of {under(most, currency)}. {LIMITS}"
+            )
 
 
 @check("Ticket rate")
@@ -274,8 +278,8 @@ def exposure(facts: Facts) -> Iterator[str]:
         after, most = account.exposure(funds, [*facts.others, *facts.own]), account.exposure_cap(funds)
         if after > most:
             yield (
-                f"Gross exposure would be {_sum(after, currency)}, with working orders; the limit is"
-                f" {_sum(most, currency)}. {LIMITS}"
+                f"Gross exposure would be {over(after, currency)}, with working orders; the limit is"
+                f" {under(most, currency)}. {LIMITS}"
             )
 
 
@@ -297,11 +301,11 @@ def funds(facts: Facts) -> Iterator[str]:
             yield "The funds, the price or the margin could not be read, so no new risk is taken. Try again."
             continue
         used, most = facts.account.funds_use(held)
-        if needed > (free := most - used + _released(facts)):
+        if needed > (free := most - used + facts.released):
             what = "in funds and margin" if facts.margin(currency) else "in funds"
             percent = figure(facts.account.limits.max_funds_use_percent)
             yield (
-                f"The order needs {_sum(needed, currency)} {what}, and {_sum(max(free, ZERO), currency)} is free"
+                f"The order needs {over(needed, currency)} {what}, and {under(max(free, ZERO), currency)} is free"
                 f" within the limit of {percent}% use. {LIMITS}"
             )
 
@@ -313,26 +317,28 @@ def daily_loss(facts: Facts) -> Iterator[str]:
             yield "Today's profit and loss could not be read, so no new risk is taken. Try again."
         elif -held.day_pnl >= (most := facts.account.loss_cap(held)):
             yield (
-                f"Today's loss of {_sum(-held.day_pnl, currency)} has reached the limit of {_sum(most, currency)}."
+                f"Today's loss of {over(-held.day_pnl, currency)} has reached the limit of {under(most, currency)}."
                 f" Exits still go through. {LIMITS}"
             )
 
 
-def _reference(facts: Facts, step: Step) -> Decimal | None:
+def _reference(facts: Facts, terms: OrderTerms, waits_in: str | None) -> Decimal | None:
     """The price from which an order starts to work: the market's or, for a bracket's waiting exit, its entry's."""
-    quote, order = facts.quote(step.terms.instrument), facts.orders.get(step.order_id)
+    quote = facts.quote(terms.instrument)
     last = quote.last if quote else None
-    if not (order.is_dormant if order else step.is_bracket_exit):
+    entries = {group: order.terms for group, order in facts.account.entries.items()}
+    entries |= {step.group: step.terms for step in facts.steps if step.role == "entry"}
+    if waits_in not in entries:
         return last
-    known: list[Step | Order] = [*facts.steps, *facts.account.orders]
-    entries = [each.terms for each in known if (each.group, each.role) == (step.group, "entry")]
-    if not entries:
-        return last
-    entry = entries[0]
+    entry = entries[waits_in]
     if entry.stop_price or not (entry.limit_price and last):
         return entry.stop_price or entry.limit_price or last
-    # A limit through the market fills at the market.
-    return entry.limit_price if entry.side.sign * (last - entry.limit_price) > 0 else last
+    return (min if entry.side is Side.BUY else max)(entry.limit_price, last)  # A limit fills no worse than the market.
+
+
+def _through(terms: OrderTerms, price: Decimal, base: Decimal) -> Decimal:
+    """How far the price lies above the base for a buy, or below it for a sell."""
+    return price - base if terms.side is Side.BUY else base - price
 
 
 def _beyond(gap: Decimal, base: Decimal, percent: Decimal, spec: Instrument) -> bool:
@@ -340,23 +346,13 @@ def _beyond(gap: Decimal, base: Decimal, percent: Decimal, spec: Instrument) -> 
 
 
 def _listed(spec: Instrument, names: list[str]) -> bool:
-    """Whatever the separators; and a contract is listed with its underlying."""
-    own = {_bare(name) for name in (spec.symbol, f"{spec.exchange}:{spec.symbol}", spec.underlying or spec.symbol)}
-    return any(_bare(name) in own for name in names)
+    """Whatever the separators. A contract is listed with its underlying, which may trade on another exchange."""
+    own = {_bare(spec.symbol), _bare(spec.exchange + spec.symbol)}
+    return any(
+        _bare(name) in own or (spec.underlying and _bare(re.sub(".*:", "", name)) == _bare(spec.underlying))
+        for name in names
+    )
 
 
 def _bare(name: str) -> str:
     return re.sub(r"[\W_]", "", name.upper())
-
-
-def _released(facts: Facts) -> Decimal:
-    """What the venue holds for an order that is being modified, and would give back. It may be holding for none."""
-    order = facts.orders.get(facts.steps[0].order_id)
-    if order is None or order.is_dormant:
-        return ZERO
-    closable = max(-order.terms.side.sign * facts.account.positions.get(order.terms.instrument.key, ZERO), ZERO)
-    return max(order.remaining - closable, ZERO) * order.unit_value
-
-
-def _sum(amount: Decimal, currency: str) -> str:
-    return money(round(amount, 2), currency)

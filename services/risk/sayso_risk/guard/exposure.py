@@ -3,16 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from decimal import Decimal
 
 from sayso_core.money import ZERO
-from sayso_venues.types import Instrument, Key, Kind, OrderTerms, Quote, Right, Side
-
-NEVER = datetime.max.replace(tzinfo=UTC)
+from sayso_venues.types import Instrument, Key, Kind, OrderTerms, Quote, Side
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Commitment:
     """A quantity that may yet be bought or sold."""
 
@@ -20,7 +17,7 @@ class Commitment:
     instrument: Instrument
     side: Side
     quantity: Decimal
-    unit_value: Decimal = ZERO
+    unit_value: Decimal
 
 
 def is_margined(instrument: Instrument, side: Side) -> bool:
@@ -34,9 +31,10 @@ def expected_price(terms: OrderTerms, quote: Quote | None) -> Decimal | None:
         return max(terms.stop_price, terms.limit_price or ZERO)
     if quote is None:
         return terms.limit_price
+    # One side of the book may be empty, and that must not make an order free.
     if terms.side is Side.BUY:
-        return terms.limit_price or quote.ask + (terms.trail or ZERO)
-    return max(terms.limit_price or ZERO, quote.bid)  # A sell below the market still trades at the market.
+        return terms.limit_price or (quote.ask or quote.last) + (terms.trail or ZERO)
+    return max(terms.limit_price or ZERO, quote.bid or quote.last)  # A sell below the market trades at the market.
 
 
 def one_per_group(commitments: Iterable[Commitment]) -> list[Commitment]:
@@ -62,46 +60,15 @@ def openings(positions: Mapping[Key, Decimal], commitments: Sequence[Commitment]
     return found
 
 
-def opening_value(positions: Mapping[Key, Decimal], commitments: Sequence[Commitment], currency: str) -> Decimal:
-    """What the commitments could add. Buys and sells of one instrument offset, so its larger side counts."""
+def opening_value(
+    positions: Mapping[Key, Decimal], commitments: Iterable[Commitment], currency: str, values: Mapping[Key, Decimal]
+) -> Decimal:
+    """What the commitments could add to positions of these `values`. Each instrument's larger side counts."""
+    # Any of them may fill first, so the cheapest are taken to close and the dearest to open.
+    ordered = sorted((each for each in commitments if each.instrument.currency == currency), key=lambda c: c.unit_value)
     sides: defaultdict[Key, defaultdict[Side, Decimal]] = defaultdict(lambda: defaultdict(Decimal))
-    for each, opening in zip(commitments, openings(positions, commitments), strict=True):
-        if each.instrument.currency == currency:
-            sides[each.instrument.key][each.side] += opening * each.unit_value
-    return sum((max(values.values()) for values in sides.values()), ZERO)
-
-
-def naked_options(
-    held: Mapping[Instrument, Decimal], sure: Iterable[Commitment], possible: Iterable[Commitment]
-) -> dict[Instrument, Decimal]:
-    """The quantity of each short option that has no cover, if `sure` fills and only the harmful part of `possible`."""
-    known = {instrument.key: instrument for instrument in held}
-    least = defaultdict(Decimal, {instrument.key: quantity for instrument, quantity in held.items()})
-    most = least.copy()
-    for certain, commitments in ((True, sure), (False, possible)):
-        for each in commitments:
-            key, change = each.instrument.key, each.side.sign * each.quantity
-            known.setdefault(key, each.instrument)
-            least[key] += change if certain else min(change, ZERO)
-            most[key] += change if certain else max(change, ZERO)
-
-    naked, used = {}, defaultdict[tuple[Key, Right | None], Decimal](Decimal)
-    shorts = [each for each in known.values() if each.kind is Kind.OPTION and least[each.key] < 0]
-    # The latest first: whatever covers it could also cover the earlier ones, but not the reverse.
-    for short in sorted(shorts, key=lambda each: each.expiry or NEVER, reverse=True):
-        units = -least[short.key] * short.multiplier
-        for cover in known.values():
-            if _can_cover(cover, short):
-                # A put is covered by a long put or by a short in the underlying.
-                quantity = -most[cover.key] if short.right is Right.PUT and cover.right is None else least[cover.key]
-                taken = min(units, max(quantity * cover.multiplier - used[cover.key, short.right], ZERO))
-                used[cover.key, short.right] += taken
-                units -= taken
-        if units:
-            naked[short] = units / short.multiplier
-    return naked
-
-
-def _can_cover(cover: Instrument, short: Instrument) -> bool:
-    same_market = (cover.underlying or cover.symbol, cover.currency) == (short.underlying, short.currency)
-    return same_market and cover.right in (None, short.right) and (cover.expiry or NEVER) >= (short.expiry or NEVER)
+    for key, value in values.items():  # To open on the other side, the position must first be gone.
+        sides[key][Side.BUY if value.is_signed() else Side.SELL] -= abs(value)
+    for each, opening in zip(ordered, openings(positions, ordered), strict=True):
+        sides[each.instrument.key][each.side] += opening * each.unit_value
+    return sum((max(ZERO, *added.values()) for added in sides.values()), ZERO)

@@ -6,12 +6,24 @@ from decimal import Decimal
 from functools import cached_property
 
 from sayso_core.money import ZERO
-from sayso_risk.guard.exposure import Commitment, expected_price, is_margined, naked_options, one_per_group, openings
-from sayso_risk.guard.standing import Basket, Standing
+from sayso_risk.guard.cover import Naked, naked_options, units
+from sayso_risk.guard.exposure import Commitment, expected_price, is_margined, one_per_group, openings
+from sayso_risk.guard.standing import Basket, Standing, slot
 from sayso_risk.mandates.mandate import Mandate
 from sayso_risk.orders.order import Order
 from sayso_risk.tickets.ticket import Step, TicketTerms
-from sayso_venues.types import Capabilities, Instrument, Kind, OrderTerms, OrderType, Product, Quote, Side, TimeInForce
+from sayso_venues.types import (
+    Capabilities,
+    Instrument,
+    Kind,
+    OrderTerms,
+    OrderType,
+    Product,
+    Quote,
+    Right,
+    Side,
+    TimeInForce,
+)
 
 MAX_QUOTE_AGE = timedelta(seconds=30)
 
@@ -35,7 +47,9 @@ class Facts:
     def quote(self, instrument: Instrument) -> Quote | None:
         """A fresh one or, while the market is closed, the last close."""
         quote = self.account.snapshot.quotes.get(instrument.key)
-        return quote if quote and (not quote.market_open or self.account.now - quote.at <= MAX_QUOTE_AGE) else None
+        if quote is None or quote.last <= ZERO:
+            return None
+        return None if quote.market_open and self.account.now - quote.at > MAX_QUOTE_AGE else quote
 
     def price(self, step: Step) -> Decimal | None:
         return expected_price(step.terms, self.quote(step.terms.instrument))
@@ -44,21 +58,32 @@ class Facts:
     def others(self) -> list[Commitment]:
         """The account's other commitments: not those that this ticket cancels first, or modifies."""
         touched = (self.orders.get(step.order_id) for step in self.ticket.steps)
-        return self.account.commitments(
-            without={order.group or order.id for order in touched if order and not order.is_dormant}
-        )
+        return self.account.commitments(without={slot(order) for order in touched if order})
+
+    def is_waiting_exit(self, step: Step) -> bool:
+        """Whether it is a bracket's exit that cannot trade until its entry has."""
+        order = self.orders.get(step.order_id)
+        return order.is_dormant if order else step.is_bracket_exit
+
+    @cached_property
+    def _legs(self) -> dict[int, Commitment]:
+        """By the step's place on the ticket. A margined leg's value is not its price; `own` fills it in."""
+        found = {}
+        for index, step in enumerate(self.ticket.steps):
+            if step.action != "cancel" and not self.is_waiting_exit(step):
+                terms, rest = step.terms, step.terms.quantity - self.filled(step)
+                unit = ZERO if is_margined(terms.instrument, terms.side) else self._cost(step)
+                found[index] = Commitment(step.group or step.order_id, terms.instrument, terms.side, rest, unit)
+        return found
 
     @cached_property
     def _sizes(self) -> list[Commitment]:
-        found = []
-        for step in self.steps:
-            terms, order = step.terms, self.orders.get(step.order_id)
-            if not (order.is_dormant if order else step.is_bracket_exit):
-                rest = terms.quantity - (order.filled_quantity if order else ZERO)
-                # A margined leg's value is not its price; `own` fills it in.
-                unit = ZERO if is_margined(terms.instrument, terms.side) else self._cost(step)
-                found.append(Commitment(step.group or step.order_id, terms.instrument, terms.side, rest, unit))
-        return one_per_group(found)
+        return one_per_group(self._legs.values())
+
+    def filled(self, step: Step) -> Decimal:
+        """How much of a modified order has already traded."""
+        order = self.orders.get(step.order_id)
+        return order.filled_quantity if order else ZERO
 
     @cached_property
     def openings(self) -> list[Decimal]:
@@ -73,15 +98,20 @@ class Facts:
         ]
 
     @cached_property
-    def uncovered(self) -> dict[Instrument, Decimal]:
-        """The short options that this ticket would leave with less cover than they have now."""
-        # Legs that others wait for are sure to have filled by then; the rest may not fill, and so cover nothing.
-        awaited = {self.ticket.steps[index].order_id for step in self.steps for index in step.after}
-        sure = [each for each in self._sizes if each.group in awaited]
-        possible = [*self.others, *(each for each in self._sizes if each not in sure)]
-        before = naked_options(self.account.held, [], self.account.commitments())
-        after = naked_options(self.account.held, sure, possible)
-        return {short: quantity for short, quantity in after.items() if _alike(after, short) > _alike(before, short)}
+    def uncovered(self) -> Naked:
+        """The short options that would lose cover, wherever the ticket stops."""
+        steps, legs, held = self.ticket.steps, self._legs, self.account.held
+        found: Naked = {}
+        for instrument, index in {leg.instrument: index for index, leg in legs.items()}.items():
+            # When a leg goes, those that it waited for have filled, and those that wait for it have not gone.
+            awaited = set(steps[index].after)
+            sure = [leg for i, leg in legs.items() if i in awaited]
+            maybe = one_per_group(leg for i, leg in legs.items() if i not in awaited and index not in steps[i].after)
+            for right in Right:
+                after = naked_options(instrument, right, held, sure, [*self.others, *maybe])
+                if units(after) > units(naked_options(instrument, right, held, [], self.others)):
+                    found |= {short: max(quantity, found.get(short, ZERO)) for short, quantity in after.items()}
+        return found
 
     @property
     def is_exit(self) -> bool:
@@ -97,7 +127,8 @@ class Facts:
         for each, opening in zip(self._sizes, self.openings, strict=True):
             if opening and each.instrument.kind in (Kind.FUTURE, Kind.OPTION):
                 legs[each.instrument, each.side] = legs.get((each.instrument, each.side), ZERO) + opening
-        legs = {(short, Side.SELL): quantity for short, quantity in self.uncovered.items()} | legs
+        for short, quantity in self.uncovered.items():
+            legs[short, Side.SELL] = max(quantity, legs.get((short, Side.SELL), ZERO))
         basket = tuple(
             OrderTerms(instrument, side, quantity, OrderType.MARKET, TimeInForce.DAY, product=Product.CARRY)
             for (instrument, side), quantity in legs.items()
@@ -111,11 +142,25 @@ class Facts:
 
     def value(self, currency: str) -> Decimal | None:
         """Notional for cash products, premium for bought options, and margin for the rest."""
-        return self._with_margin(currency, [each.quantity for each in self._sizes])
+        rest = self._with_margin(currency, [each.quantity for each in self._sizes])
+        # Or else an order could grow without end, by a modify after each partial fill.
+        return rest and sum((self.filled(step) * self.unit_value(step) for step in self.steps), rest)
 
     def needed(self, currency: str) -> Decimal | None:
         """The part of the value that adds risk."""
         return self._with_margin(currency, self.openings)
+
+    @property
+    def released(self) -> Decimal:
+        """What the venue holds for an order that is being modified, and would give back."""
+        step = self.steps[0]
+        order, terms = self.orders.get(step.order_id), step.terms
+        if order is None:
+            return ZERO
+        unit = order.unit_value
+        if is_margined(terms.instrument, terms.side):  # The stored share may be an estimate.
+            unit = min(unit, self.unit_value(step))
+        return openings(self.account.positions, [self.account.working(order)])[0] * unit
 
     def unit_value(self, step: Step) -> Decimal:
         return self._unit(step.terms.instrument, step.terms.side, self._cost(step))
@@ -127,8 +172,12 @@ class Facts:
         """A unit's price or, if it is margined, an equal share of the basket's margin."""
         if not is_margined(instrument, side):
             return cost
-        units = sum(t.quantity for t in self.margin_basket(instrument.currency) if is_margined(t.instrument, t.side))
-        return (self.margin(instrument.currency) or ZERO) / units if units else ZERO
+        basket, funds = self.margin_basket(instrument.currency), self.account.funds(instrument.currency)
+        if shares := sum(each.quantity for each in basket if is_margined(each.instrument, each.side)):
+            return (self.margin(instrument.currency) or ZERO) / shares
+        # An exit that outlives its position would open one, at no more than the margin that it was to free.
+        position = self.account.positions.get(instrument.key)
+        return funds.margin_used / abs(position) if funds and position and instrument.kind is Kind.FUTURE else ZERO
 
     def _with_margin(self, currency: str, quantities: list[Decimal]) -> Decimal | None:
         margin = self.margin(currency)
@@ -138,11 +187,3 @@ class Facts:
         return sum(
             (each.unit_value * quantity for each, quantity in pairs if each.instrument.currency == currency), margin
         )
-
-
-def _alike(naked: dict[Instrument, Decimal], short: Instrument) -> Decimal:
-    """The naked quantity with the same underlying and right, among which cover can move."""
-    same = (
-        quantity for each, quantity in naked.items() if (each.underlying, each.right) == (short.underlying, short.right)
-    )
-    return sum(same, ZERO)

@@ -4,13 +4,16 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from sayso_core.grants import Origin
-from sayso_core.money import ZERO, money
+from sayso_core.money import ZERO
 from sayso_risk.guard.exposure import one_per_group, opening_value, openings
 from sayso_risk.guard.facts import Facts
-from sayso_risk.guard.standing import commitment
+from sayso_risk.guard.standing import slot
+from sayso_risk.guard.words import over, under
 from sayso_risk.mandates.mandate import Mandate
 
 ACTIONS = ("place", "basket", "modify", "cancel")
+SIGN = "A person must sign a new one."
+WIDER = "A person can sign a wider mandate."
 
 
 def breaches(facts: Facts) -> Iterator[str]:
@@ -20,9 +23,9 @@ def breaches(facts: Facts) -> Iterator[str]:
             yield "A bot can act only under a mandate."
         return
     if (state := mandate.state(facts.account.now)) != "armed":
-        yield f"The mandate is {state}. A person must sign a new one."
+        yield f"The mandate is {state}. {SIGN}"
     if (mandate.account_id, mandate.mode) != (ticket.account.id, facts.account.mode):
-        yield "The mandate was signed for another account or mode. A person must sign a new one."
+        yield f"The mandate was signed for another account or mode. {SIGN}"
     if ticket.action not in ACTIONS:
         yield f"A mandate does not cover {ticket.action}."
     for step in ticket.steps:
@@ -30,19 +33,16 @@ def breaches(facts: Facts) -> Iterator[str]:
         if step.action != "place" and not (order and order.mandate_id == mandate.id):
             yield "A bot can change or cancel only its own orders."
         if step.terms.instrument.key not in {each.key for each in mandate.terms.instruments}:
-            yield f"{step.terms.instrument.symbol} is not in the mandate."
+            yield f"{step.terms.instrument.symbol} is not in the mandate. {WIDER}"
     yield from _amounts(facts, mandate)
 
 
 def _amounts(facts: Facts, mandate: Mandate) -> Iterator[str]:
-    terms, groups = mandate.terms, {each.group for each in facts.own}
+    terms, modified = mandate.terms, {(each.group, each.side) for each in facts.own}
     working = one_per_group(
-        commitment(order, order.remaining)
+        facts.account.working(order)
         for order in facts.account.orders
-        if order.mandate_id == mandate.id
-        and order.remaining
-        and not order.is_dormant
-        and (order.group or order.id) not in groups
+        if order.mandate_id == mandate.id and slot(order) not in modified
     )
     everything = [*working, *facts.own]
     opened = openings(mandate.positions, everything)
@@ -53,32 +53,31 @@ def _amounts(facts: Facts, mandate: Mandate) -> Iterator[str]:
         return
     for each, opening in zip(facts.own, facts.openings, strict=True):
         if opening and each.side not in terms.sides:
-            yield f"The mandate does not let the bot open a position by a {each.side}."
+            yield f"The mandate does not let the bot open a position by a {each.side}. {WIDER}"
     value, pnl = facts.value(terms.currency), _day_pnl(facts, mandate)
     if value is None or pnl is None:
         yield "The order or the bot's positions could not be valued, so the mandate cannot be checked."
         return
-    used = mandate.tied_up + opening_value(mandate.positions, everything, terms.currency)
+    used = mandate.tied_up + opening_value(mandate.positions, everything, terms.currency, {})
     for what, amount, most in (("trade", value, terms.max_per_trade), ("budget in use", used, terms.budget)):
         if amount > most:
             yield (
-                f"The {what} would be {money(round(amount, 2), terms.currency)}; the mandate allows"
-                f" {money(most, terms.currency)}."
+                f"The {what} would be {over(amount, terms.currency)}; the mandate allows"
+                f" {under(most, terms.currency)}. {WIDER}"
             )
     held = {*mandate.positions, *(each.instrument.key for each, part in zip(everything, opened, strict=True) if part)}
     if len(held) > terms.max_open_positions:
-        yield f"The bot would have {len(held)} open positions; the mandate allows {terms.max_open_positions}."
+        yield f"The bot would have {len(held)} open positions; the mandate allows {terms.max_open_positions}. {WIDER}"
     if -pnl >= terms.max_daily_loss:
         yield (
-            f"The bot has lost {money(round(-pnl, 2), terms.currency)} today; the mandate stops it at"
-            f" {money(terms.max_daily_loss, terms.currency)}."
+            f"The bot has lost {over(-pnl, terms.currency)} today; the mandate stops it at"
+            f" {under(terms.max_daily_loss, terms.currency)}. {WIDER}"
         )
 
 
 def _day_pnl(facts: Facts, mandate: Mandate) -> Decimal | None:
     """Realised today, less any open loss. An open profit hides nothing."""
-    holdings = facts.account.snapshot.holdings
-    prices = {position.instrument.key: position.last for position in holdings.positions} if holdings else {}
+    prices = {position.instrument.key: position.last for position in facts.account.holdings.positions}
     if not mandate.positions.keys() <= prices.keys():
         return None
     open_pnl = sum((stake.trade.unrealised(prices[stake.trade.instrument.key]) for stake in mandate.stakes), ZERO)

@@ -1,7 +1,8 @@
 """Where an account stands, before any new ticket."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from decimal import Decimal
 from functools import cached_property
@@ -10,10 +11,11 @@ from sayso_core.money import ZERO
 from sayso_risk.accounts.account import Mode
 from sayso_risk.controls.limits import Limits, Switches
 from sayso_risk.guard.exposure import Commitment, is_margined, one_per_group, opening_value, openings
-from sayso_risk.orders.order import UNCONFIRMED, Order
+from sayso_risk.orders.order import UNCONFIRMED, Order, Status
 from sayso_venues.types import Funds, Holdings, Instrument, Key, OrderTerms, Quote, Side
 
 Basket = tuple[OrderTerms, ...]
+Slot = tuple[str, Side]  # An order, or the linked orders of which only one can fill.
 
 
 @dataclass(frozen=True)
@@ -38,14 +40,26 @@ class Standing:
     sent_in_day: int
 
     @cached_property
+    def holdings(self) -> Holdings:
+        """Empty if they could not be read, so that nothing then counts as an exit."""
+        return self.snapshot.holdings or Holdings([], [])
+
+    @cached_property
     def held(self) -> dict[Instrument, Decimal]:
-        holdings = self.snapshot.holdings
-        return {position.instrument: position.quantity for position in holdings.positions} if holdings else {}
+        """A broker may list an instrument once for each product."""
+        found: defaultdict[Instrument, Decimal] = defaultdict(Decimal)
+        for position in self.holdings.positions:
+            found[position.instrument] += position.quantity
+        return dict(found)
 
     @cached_property
     def positions(self) -> dict[Key, Decimal]:
-        """Empty if they could not be read, so that nothing then counts as an exit."""
         return {instrument.key: quantity for instrument, quantity in self.held.items()}
+
+    @cached_property
+    def entries(self) -> dict[str, Order]:
+        """Of brackets, by group."""
+        return {order.group: order for order in self.orders if order.role == "entry"}
 
     def funds(self, currency: str) -> Funds | None:
         holdings = self.snapshot.holdings
@@ -54,25 +68,37 @@ class Standing:
         none = Funds(currency, ZERO, ZERO, ZERO, ZERO, ZERO)
         return next((funds for funds in holdings.funds if funds.currency == currency), none)
 
-    def commitments(self, without: Collection[str] = ()) -> list[Commitment]:
+    def working(self, order: Order) -> Commitment:
+        """What may still fill. Until a modify is confirmed, the order counts at the dearer of its two prices."""
+        if not order.is_dormant:
+            quantity = order.remaining
+            unit_value = max(order.unit_value, order.pending.unit_value if order.pending else ZERO)
+        else:  # A waiting exit opens nothing, but has first claim on whatever its entry may have filled.
+            entry, unit_value = self.entries.get(order.group), ZERO
+            known = entry and entry.status not in (Status.SENDING, Status.UNKNOWN)
+            quantity = entry.filled_quantity if entry and known else order.remaining
+        return Commitment(order.group or order.id, order.terms.instrument, order.terms.side, quantity, unit_value)
+
+    def commitments(self, without: Collection[Slot] = ()) -> list[Commitment]:
         """The working orders, and the fills that the snapshot may have missed. `without` drops only the former."""
         found = []
         for order in self.orders:
+            each = self.working(order)
             missed = order.filled_quantity if self._changed(order) else ZERO
-            rest = ZERO if order.is_dormant or (order.group or order.id) in without else order.remaining
-            if missed + rest:
-                found.append(commitment(order, missed + rest))
+            if quantity := missed + (ZERO if slot(order) in without else each.quantity):
+                found.append(replace(each, quantity=quantity))
         return one_per_group(found)
 
     def exposure(self, funds: Funds, commitments: Sequence[Commitment]) -> Decimal:
-        positions = self.snapshot.holdings.positions if self.snapshot.holdings else []
         paid_for = [
-            abs(each.value)
-            for each in positions
+            each
+            for each in self.holdings.positions
             if each.instrument.currency == funds.currency
-            and not is_margined(each.instrument, Side.BUY if each.quantity > 0 else Side.SELL)
+            and not is_margined(each.instrument, Side.SELL if each.quantity.is_signed() else Side.BUY)
         ]
-        return sum(paid_for, funds.margin_used) + opening_value(self.positions, commitments, funds.currency)
+        values = {each.instrument.key: each.value for each in paid_for}
+        added = opening_value(self.positions, commitments, funds.currency, values)
+        return sum((abs(each.value) for each in paid_for), funds.margin_used + added)
 
     def exposure_cap(self, funds: Funds) -> Decimal:
         share = funds.equity * self.limits.max_exposure_percent / 100
@@ -96,7 +122,5 @@ class Standing:
         return order.changed_seq > self.snapshot.after_seq
 
 
-def commitment(order: Order, quantity: Decimal) -> Commitment:
-    """Until a modify is confirmed, the order counts at the dearer of its two prices."""
-    unit_value = max(order.unit_value, order.pending.unit_value if order.pending else ZERO)
-    return Commitment(order.group or order.id, order.terms.instrument, order.terms.side, quantity, unit_value)
+def slot(order: Order) -> Slot:
+    return order.group or order.id, order.terms.side

@@ -1,0 +1,137 @@
+"""A bot is held to each term of its mandate."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+import pytest
+
+from sayso_core.grants import Origin
+from sayso_risk.journal.trade import Fill
+from sayso_risk.mandates.mandate import Mandate, MandateTerms
+from sayso_risk.orders.order import Status
+from sayso_venues.types import Side
+from tests.risk.build import (
+    ACME,
+    BOLT,
+    COIN,
+    INSTANT,
+    NOW,
+    bracket,
+    buy,
+    cancel,
+    exact,
+    linked,
+    modify,
+    order,
+    quote,
+    said,
+    sell,
+)
+
+SIGN, WIDER = "A person must sign a new one.", "A person can sign a wider mandate."
+TERMS = MandateTerms(
+    "bot", (ACME, BOLT), "USD", (Side.BUY,), 60, NOW + INSTANT, exact(3000), exact(2000), 2, exact(100)
+)
+
+
+def armed(*fills, at=NOW, **terms):
+    """After these fills, each a change of position in ACME and its price."""
+    mandate = Mandate("mandate", "acct", "paper", replace(TERMS, **terms), "", "")
+    for change, price in fills:
+        mandate = mandate.after(Fill(ACME, exact(change), exact(price), at, ""), exact(price), at)
+    return mandate
+
+
+def breach(*wanted, mandate=None, **more):
+    return said("mandate", *wanted, origin=Origin.BOT, mandate=mandate or armed(), **more)
+
+
+def bots(terms, **fields):
+    return order(terms, mandate_id="mandate", **fields)
+
+
+def test_a_bot_needs_a_mandate_in_force_on_this_account():
+    assert not breach(buy(1))
+    assert said("mandate", buy(1), origin=Origin.BOT) == "A bot can act only under a mandate."
+    assert breach(buy(1), mandate=armed(expires_at=NOW)) == f"The mandate is expired. {SIGN}"
+    assert breach(buy(1), mandate=replace(armed(), revoked=True)) == f"The mandate is revoked. {SIGN}"
+    for other in ({"account_id": "other"}, {"mode": "live"}):
+        words = f"The mandate was signed for another account or mode. {SIGN}"
+        assert breach(buy(1), mandate=replace(armed(), **other)) == words
+
+
+@pytest.mark.parametrize("action", ["smart", "close", "close_all", "cancel_all", "mandate"])
+def test_actions_on_the_whole_account_are_not_covered(action):
+    assert breach(buy(1), action=action) == f"A mandate does not cover {action}."
+
+
+def test_a_bot_touches_only_its_own_orders():
+    own = bots(buy(1, limit=90))
+    for action, step in (("cancel", cancel(own)), ("modify", modify(own, quantity=2))):
+        assert not breach(step, action=action, orders=[own])
+        for orders in ([], *([replace(own, mandate_id=other)] for other in (None, "another", "other"))):
+            assert breach(step, action=action, orders=orders) == "A bot can change or cancel only its own orders."
+
+
+def test_instruments_and_sides():
+    assert breach(buy(1), buy(1, COIN), action="basket") == f"BTC-USD is not in the mandate. {WIDER}"
+    assert breach(sell(1)) == f"The mandate does not let the bot open a position by a sell. {WIDER}"
+    assert not breach(sell(5), buy(1, BOLT), mandate=armed((5, 100)), held={ACME: 5})
+    assert not breach(*bracket(buy(1), 90, 110))
+
+
+def test_a_bot_trades_only_its_own_positions():
+    words, five = "A bot can trade only its own positions, and this order would reach past them.", armed((5, 100))
+    assert not breach(sell(5), mandate=five, held={ACME: 50})
+    assert breach(sell(6), mandate=five, held={ACME: 50}) == words
+    assert breach(sell(5), mandate=five, held={ACME: 4}) == words
+    assert breach(buy(1), held={ACME: -5}) == words
+    assert breach(sell(5), mandate=five, held={ACME: 50}, orders=[bots(sell(1, stop=90))]) == words
+    part = linked(bracket(buy(9, limit=90), 80), Status.PARTIALLY_FILLED, Status.HELD, filled=5, mandate_id="mandate")
+    assert breach(sell(5), mandate=five, held={ACME: 50}, orders=part) == words
+
+
+def test_the_maximum_per_trade():
+    assert not breach(buy(20))
+    assert breach(buy(20), buy(1, BOLT)) == f"The trade would be 2,100.00 USD; the mandate allows 2,000.00 USD. {WIDER}"
+
+
+def test_the_budget_counts_the_bots_positions_and_orders_and_no_others():
+    resting = bots(buy(10, limit=50))
+    others = [order(buy(99)), order(buy(98), mandate_id="another"), order(buy(97), mandate_id="other")]
+    account = {"mandate": armed((15, 100)), "held": {ACME: 80}, "orders": [resting, *others]}
+    words = f"The budget in use would be 3,100.00 USD; the mandate allows 3,000.00 USD. {WIDER}"
+    assert not breach(buy(10), **account)
+    assert not breach(modify(resting, quantity=30), **account)
+    assert breach(buy(11), **account) == breach(modify(resting, quantity=32), **account) == words
+
+
+def test_open_positions_count_working_entries():
+    words = f"The bot would have 2 open positions; the mandate allows 1. {WIDER}"
+    holding = {"mandate": armed((1, 100), max_open_positions=1), "held": {ACME: 1}}
+    assert not breach(buy(1), **holding)
+    assert breach(buy(1, BOLT), **holding) == words
+    one = armed(max_open_positions=1)
+    assert breach(buy(1, BOLT), mandate=one, orders=[bots(buy(1, limit=90))]) == words
+    assert not breach(buy(1, BOLT), mandate=one, orders=[bots(buy(1, limit=90), status=Status.CANCELLED)])
+
+
+def test_the_daily_loss_is_realised_plus_any_open_loss():
+    def reason(last, *fills, terms=None, **more):
+        mandate = armed(*fills, (10, 100), **more)
+        return breach(terms or buy(1), mandate=mandate, held={ACME: 10}, quotes={ACME: quote(last)})
+
+    words = "The bot has lost {}.00 USD today; the mandate stops it at 100.00 USD. " + WIDER
+    lost_60, lost_150 = [(1, 100), (-1, 40)], [(2, 100), (-2, 25)]
+    assert not reason("96.01", *lost_60)
+    assert reason(96, *lost_60) == reason(90) == words.format(100)
+    assert reason(150, *lost_150) == words.format(150)
+    assert not reason(100, *lost_150, at=NOW - timedelta(days=1))
+    assert not reason(100, *lost_150, terms=sell(10))
+
+
+def test_what_cannot_be_valued_is_refused():
+    words = "The order or the bot's positions could not be valued, so the mandate cannot be checked."
+    assert breach(buy(1), quotes={ACME: None}) == words
+    assert breach(buy(1, BOLT), mandate=armed((1, 100))) == words
+    assert breach(buy(1, BOLT), mandate=armed((1, 100)), held={COIN: 1}) == words
