@@ -1,9 +1,14 @@
 """A provider's failure, in words that say what to do and that never hold the key."""
 
 import re
+from email.utils import parsedate_to_datetime
 from urllib.parse import quote
 
+import aiohttp
+import orjson
+
 from sayso_agent.llm.providers import Endpoint
+from sayso_core.db import now
 from sayso_core.outbound import REFUSED
 from sayso_core.problem import Problem
 
@@ -20,14 +25,50 @@ _ADVICE = {
 }
 _OTHER = ("model_failed", "The provider failed. Try again in a moment.")
 _LIBRARY_PREFIX = re.compile(r"^(litellm\.\w+: |\w+(Error|Exception)( - |: ))+")
+# OpenAI reports an empty balance as 429 and Anthropic as 400. Gemini reports a bad key as 400.
+_NO_CREDIT = re.compile(r"insufficient[_ ](quota|balance|credits)|credit balance is too low", re.IGNORECASE)
+_BAD_KEY = "API_KEY_INVALID"
+_GEMINI_DELAY = re.compile(r'"retryDelay":\s*"([\d.]+)s"')
+_BODY_BYTES = 16_384
+
+
+class Transient(Problem):
+    """A failure that may be gone on another try."""
+
+    wait = 0.0  # The seconds that the provider asked for.
+
+
+async def from_response(endpoint: Endpoint, response: aiohttp.ClientResponse) -> Problem:
+    body = b""
+    while len(body) < _BODY_BYTES and (more := await response.content.read(_BODY_BYTES - len(body))):
+        body += more
+    text, status = body.decode(errors="replace"), response.status
+    status = 402 if _NO_CREDIT.search(text) else 401 if _BAD_KEY in text else status
+    problem = refused(endpoint, status, complaint(body))
+    if isinstance(problem, Transient):
+        delay = _GEMINI_DELAY.search(text)
+        problem.wait = _seconds(response.headers.get("Retry-After") or (delay[1] if delay else "0"))
+    return problem
+
+
+def complaint(body: bytes) -> str:
+    """The provider's own message. Any other body stays unread, so that a base URL is no way to fetch a page."""
+    try:
+        document = orjson.loads(body)
+        error = document.get("error", document)
+        return str(error if isinstance(error, str) else error["message"])
+    except (ValueError, TypeError, AttributeError, LookupError):
+        return ""
 
 
 def refused(endpoint: Endpoint, status: int, said: str) -> Problem:
+    status = 402 if _NO_CREDIT.search(said) else status
     code, advice = _ADVICE.get(status, _OTHER)
     if endpoint.key:
         said = said.replace(endpoint.key, "[key]").replace(quote(endpoint.key, safe=""), "[key]")
     said = " ".join(_LIBRARY_PREFIX.sub("", said).replace("\0", "").split())[:300]
-    return Problem(503, code, f"{advice} It said: {said}" if said else advice)
+    kind = Transient if status in (408, 409, 429) or status >= 500 else Problem
+    return kind(503, code, f"{advice} It said: {said}" if said else advice)
 
 
 def unreachable(endpoint: Endpoint, cause: BaseException) -> Problem:
@@ -35,13 +76,26 @@ def unreachable(endpoint: Endpoint, cause: BaseException) -> Problem:
     if REFUSED in str(cause):
         return Problem(503, "address_refused", f"{REFUSED}: {where}. Use another, or ask the operator to list it.")
     detail = f"Could not get an answer from {where}. Check that it is running and that the address is right."
-    return Problem(503, "model_unreachable", detail)
+    return Transient(503, "model_unreachable", detail)
 
 
 def cut_off() -> Problem:
-    return Problem(503, "model_cut_off", "The model's reply broke off before its end. Ask again.")
+    return Transient(503, "model_cut_off", "The model's reply broke off before its end. Ask again.")
+
+
+def filtered() -> Problem:
+    return Problem(409, "model_filtered", "The provider's content filter ended the reply. Ask in other words.")
 
 
 def not_a_model(endpoint: Endpoint) -> Problem:
     where = endpoint.base_url or endpoint.provider.name
     return Problem(503, "model_garbled", f"{where} did not answer like a model. Check the base URL; most end in /v1.")
+
+
+def _seconds(retry_after: str) -> float:
+    try:
+        if retry_after[0].isdigit():
+            return float(retry_after)
+        return (parsedate_to_datetime(retry_after) - now()).total_seconds()
+    except (ValueError, TypeError, OverflowError):
+        return 0
