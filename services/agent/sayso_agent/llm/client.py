@@ -4,7 +4,7 @@ import asyncio
 
 import aiohttp
 
-from sayso_agent.llm import direct, internals, public
+from sayso_agent.llm import direct, errors, history, internals, public, retry
 from sayso_agent.llm.providers import Endpoint
 from sayso_agent.llm.reply import Message, Reply
 from sayso_core.problem import Problem
@@ -27,12 +27,20 @@ class ModelClient:
         seconds: int = CALL_SECONDS,
     ) -> None:
         """Fill `reply`, or raise a problem that is safe to show."""
+        sent = history.fitted(endpoint, messages, tools)
+
+        async def attempt() -> None:
+            if request := internals.direct_request(endpoint, sent, tools):
+                await direct.stream(self._session, endpoint, request, reply)
+            else:
+                await public.stream(endpoint, sent, tools, reply, seconds)
+
         try:
             async with asyncio.timeout(seconds):
-                if request := internals.direct_request(endpoint, messages, tools):
-                    await direct.stream(self._session, endpoint, request, reply)
-                else:
-                    await public.stream(endpoint, messages, tools, reply, seconds)
+                await retry.before_first_token(attempt, reply)
         except TimeoutError:
             detail = f"The model did not finish within {seconds // 60} minutes. Try again, or use a faster model."
             raise Problem(503, "model_timeout", detail) from None
+        if reply.finish_reason == "content_filter":  # It can strike in the middle of a call.
+            raise errors.filtered()
+        history.mark(endpoint, messages, tools, reply)

@@ -41,7 +41,7 @@ def _price(endpoint: Endpoint, counts: Message) -> Decimal | None:
         return None
     try:
         parts = litellm.cost_per_token(
-            endpoint.name, custom_llm_provider=endpoint.provider.id, usage_object=Usage(**counts)
+            endpoint.catalogue_name, custom_llm_provider=endpoint.provider.id, usage_object=Usage(**counts)
         )
     except Exception:  # LiteLLM raises several kinds for a model that it does not know.
         return None

@@ -7,12 +7,12 @@ import aiohttp
 import httpx
 import litellm
 import orjson
-from litellm.llms.custom_httpx.aiohttp_transport import LiteLLMAiohttpTransport
 from litellm.llms.custom_httpx.http_handler import AsyncHTTPHandler, HTTPHandler
 from litellm.responses.bridge_check import responses_api_bridge_check
 from litellm.types.utils import LlmProviders
 from litellm.utils import ProviderConfigManager, get_optional_params
 
+from sayso_agent.llm import wire
 from sayso_agent.llm.providers import Endpoint
 from sayso_agent.llm.reply import Message
 
@@ -31,7 +31,7 @@ class Request(NamedTuple):
 
 def confine(session: aiohttp.ClientSession) -> None:
     """Make `session`, with its outbound policy, LiteLLM's only way out. Its `client` argument misses some routes."""
-    transport = LiteLLMAiohttpTransport(session, owns_session=False)
+    transport = wire.Transport(session)
     AsyncHTTPHandler.create_async_transport = staticmethod(lambda *_, **__: transport)  # type: ignore[method-assign]
     litellm.aclient_session = httpx.AsyncClient(transport=transport, trust_env=False)
     litellm.module_level_aclient = AsyncHTTPHandler()
@@ -44,6 +44,25 @@ def confine(session: aiohttp.ClientSession) -> None:
 
 def _no_lookup(_: httpx.Request) -> httpx.Response:
     return httpx.Response(404)
+
+
+def finished(stream: Any) -> bool:
+    """Whether the provider said that its reply was over. LiteLLM makes up a finish reason when a stream just ends."""
+    return bool(stream.received_finish_reason or stream.intermittent_finish_reason)
+
+
+def ended_early(error: Exception) -> bool:
+    return "Stream ended before" in str(error)
+
+
+def counted(stream: Any) -> bool:
+    """Whether the provider counted the tokens. LiteLLM otherwise passes off its own estimate."""
+    return any(getattr(getattr(chunk, "usage", None), "prompt_tokens", 0) for chunk in stream.chunks)
+
+
+def uses_responses(endpoint: Endpoint) -> bool:
+    provider = endpoint.provider.id
+    return provider == "openai" and _chat_config(provider, endpoint.name, endpoint.base_url or OPENAI_URL) is None
 
 
 def direct_request(endpoint: Endpoint, messages: list[Message], tools: list[Message]) -> Request | None:

@@ -61,6 +61,10 @@ class Endpoint:
         return f"{self.provider.id}/{self.name}"
 
     @property
+    def catalogue_name(self) -> str:
+        return self.name.removeprefix("responses/")  # That prefix only picks OpenAI's Responses API.
+
+    @property
     def sent_key(self) -> str:
         # Given no key, LiteLLM would send one from this process's environment to the user's address.
         return self.key or "no-key"

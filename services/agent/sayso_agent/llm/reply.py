@@ -38,4 +38,4 @@ class Reply:
 
 
 def too_long() -> Problem:
-    return Problem(503, "model_reply_too_long", "The model's reply ran past two million characters and was cut off.")
+    return Problem(503, "model_reply_too_long", "The model's reply was too long to hold, and was cut off.")

@@ -1,0 +1,105 @@
+"""LiteLLM's only way to the network: one request for each model call, under the outbound policy, of bounded size."""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+
+import aiohttp
+import httpx
+from yarl import URL
+
+from sayso_agent.llm import errors
+from sayso_agent.llm.providers import Endpoint
+from sayso_agent.llm.reply import MAX_CHARACTERS, Reply, too_long
+from sayso_core.problem import Problem
+
+# LiteLLM keeps every chunk until the call ends, and a JSON object costs it far more than its bytes.
+MAX_BYTES = 16_000_000
+MAX_OBJECTS = 100_000
+
+_TIMEOUT = aiohttp.ClientTimeout(total=None, connect=5)
+
+
+@dataclass
+class Exchange:
+    endpoint: Endpoint
+    reply: Reply
+    response: aiohttp.ClientResponse | None = None
+    problem: Problem | None = None  # Kept here because LiteLLM rewords, and at times swallows, what is raised.
+
+    def fail(self, problem: Problem) -> Problem:
+        self.problem = problem
+        return problem
+
+
+_current: ContextVar[Exchange | None] = ContextVar("exchange", default=None)
+
+
+@contextmanager
+def exchange(endpoint: Endpoint, reply: Reply) -> Iterator[Exchange]:
+    token = _current.set(opened := Exchange(endpoint, reply))
+    try:
+        yield opened
+    finally:
+        _current.reset(token)
+        if opened.response:
+            opened.response.close()  # Hanging up is what stops the provider's meter.
+
+
+class Transport(httpx.AsyncBaseTransport):
+    def __init__(self, session: aiohttp.ClientSession) -> None:
+        self._session = session
+
+    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        call = _current.get()
+        if call is None or call.response or call.problem:
+            raise httpx.RequestError("Only the model call may leave.")
+        try:
+            response = call.response = await self._session.request(
+                request.method,
+                URL(str(request.url), encoded=True),
+                headers={**request.headers, "accept-encoding": "identity"},
+                data=await request.aread(),
+                allow_redirects=False,
+                auto_decompress=False,
+                timeout=_TIMEOUT,
+            )
+            if response.status != 200:
+                raise call.fail(await errors.from_response(call.endpoint, response))
+        except aiohttp.ClientError as error:
+            raise call.fail(errors.unreachable(call.endpoint, error)) from None
+        # A compressed body could unpack to any size.
+        if response.content_type == "text/html" or response.headers.get("content-encoding", "identity") != "identity":
+            raise call.fail(errors.not_a_model(call.endpoint))
+        call.reply.accepted = True
+        return httpx.Response(200, headers={"content-type": response.content_type}, stream=_Body(call, response))
+
+
+class _Body(httpx.AsyncByteStream):
+    def __init__(self, call: Exchange, response: aiohttp.ClientResponse) -> None:
+        self._call = call
+        self._response = response
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        size, objects, rest = 0, 0, b""
+        try:
+            async for data in self._response.content.iter_chunked(16_384):
+                size, objects = size + len(data), objects + data.count(b"{")
+                lines, end, rest = (rest + data).rpartition(b"\n")
+                if size > MAX_BYTES or objects > MAX_OBJECTS or len(rest) > MAX_CHARACTERS:
+                    raise self._call.fail(too_long())
+                if end:
+                    yield _escaped(lines + end)
+                await asyncio.sleep(0)  # A full buffer would otherwise keep other runs off the loop.
+        except aiohttp.ClientError:
+            raise self._call.fail(errors.cut_off()) from None
+        yield _escaped(rest)
+
+
+def _escaped(lines: bytes) -> bytes:
+    """JSON may hold these characters bare, but httpx takes them for the end of a line."""
+    for character in "\x85\u2028\u2029":
+        lines = lines.replace(character.encode(), b"\\u%04x" % ord(character))
+    return lines
