@@ -1,10 +1,13 @@
 import re
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
 import sayso_gateway
+from sayso_core.db import now
+from sayso_gateway.tables import credentials
 from tests.browser.journey import Visitor, chromium
 from tests.support.programs import need
 
@@ -38,13 +41,13 @@ def visit(browser, expected_errors):
     """Opens a tab. The test fails if the page logs an unexpected error, or asks another origin for anything."""
     visitors = []
 
-    def visit(stack, person=None, **options):
+    def visit(stack, person=None, path="/agent", **options):
         context = browser.new_context(**{"viewport": {"width": 1440, "height": 900}, **options})
         visitors.append(visitor := Visitor(context.new_page(), stack.url))
         if person:
-            credentials = {"email": person.email, "password": person.password}
-            assert context.request.post(f"{stack.url}/api/auth/login", data=credentials).ok
-            visitor.open("/agent")
+            login = {"email": person.email, "password": person.password}
+            assert context.request.post(f"{stack.url}/api/auth/login", data=login).ok
+            visitor.open(path)
         return visitor
 
     yield visit
@@ -53,6 +56,19 @@ def visit(browser, expected_errors):
     for visitor in visitors:
         assert visitor.off_origin == []
         assert [error for error in visitor.errors if not any(re.search(p, error) for p in expected_errors)] == []
+
+
+@pytest.fixture
+def age_sign_in(stack, user, expected_errors):
+    """Call it to make the user's sessions too old to loosen anything."""
+    expected_errors.append("403")
+
+    def age():
+        with stack.database("gateway") as db:
+            theirs = credentials.update().filter_by(user_id=user.user_id)
+            db.execute(theirs.values(confirmed_at=now() - timedelta(hours=1)))
+
+    return age
 
 
 @pytest.fixture

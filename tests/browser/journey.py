@@ -72,6 +72,13 @@ class Visitor:
         self.fill("Password", password)
         self.press("Sign in")
 
+    def confirm_password(self, password):
+        self.fill("Password", password)
+        self.press("Confirm")
+
+    def choose_account(self, name):
+        self.page.get_by_role("combobox", name="Account").select_option(label=name)
+
     def open_settings(self, section):
         self.follow("Settings")
         self.follow(section)
@@ -130,6 +137,9 @@ class Visitor:
 
     def ticket(self, within):
         return within.get_by_role("region", name=re.compile(" ticket$")).last
+
+    def steps(self, ticket):
+        return ticket.get_by_role("list", name="Steps").locator("> li")
 
     def decide(self, card, verb):
         """Press Approve or Reject, and wait for the outcome."""

@@ -43,11 +43,11 @@ def test_the_setup_screen_shows_when_the_models_status_cannot_be_read(tab, expec
 
 def test_commands_and_symbols_complete_by_keyboard_and_mouse(newcomer):
     box, options = newcomer.composer, newcomer.page.get_by_role("listbox").get_by_role("option")
-    box.fill("/c")
-    expect(options).to_contain_text(["/chart", "/cancel"])
+    box.fill("/cha")
+    expect(options).to_contain_text(["/chart", "/chain"])
     box.press("ArrowDown")
     box.press("Tab")
-    expect(box).to_have_value("/cancel ")
+    expect(box).to_have_value("/chain ")
 
     box.fill("/qu")
     box.press("Enter")
@@ -62,6 +62,12 @@ def test_commands_and_symbols_complete_by_keyboard_and_mouse(newcomer):
     expect(options.first).to_be_visible()
     box.press("Escape")
     expect(options).to_have_count(0)
+
+
+def test_an_index_level_has_no_currency_sign(newcomer):
+    quote = newcomer.ask("/quote NIFTY").get_by_role("figure")
+    expect(quote).to_contain_text(re.compile(r"\d,\d{3}\.\d\d"))
+    expect(quote).not_to_contain_text("₹")
 
 
 def test_a_failed_command_says_why(newcomer):

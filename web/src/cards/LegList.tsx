@@ -38,6 +38,7 @@ function LegRow({ leg, legs, positions }: Props & { leg: Leg }) {
     position && `Position ${number(position.before, currency)} → ${number(position.after, currency)}`,
   ];
   const statuses = new Set(leg.slices.flatMap(({ order }) => order?.status ?? []));
+  const waits = leg.after.length > 0 && (statuses.size === 0 || statuses.has("queued"));
   return (
     <li className="flex gap-2.5 px-3 py-2 tabular-nums">
       <span className="min-w-3 text-xs/5 text-muted">{leg.number}</span>
@@ -60,7 +61,7 @@ function LegRow({ leg, legs, positions }: Props & { leg: Leg }) {
         </div>
         <p className="text-xs/5 text-muted">
           {facts.filter(Boolean).join(" · ")}
-          {leg.after.length > 0 && <span className="text-accent"> · {describeWait(leg, legs)}</span>}
+          {waits && <span className="text-accent"> · {describeWait(leg, legs)}</span>}
         </p>
         <Slices leg={leg} />
       </div>
@@ -73,7 +74,11 @@ const listed = new Intl.ListFormat("en-GB");
 function describeWait({ after }: Leg, legs: Leg[]) {
   const those = (action: string, one: string, many: string) => {
     const numbers = after.filter((each) => legs[each - 1]?.step.action === action).map(String);
-    return numbers.length === 0 ? [] : `${listed.format(numbers)} ${numbers.length === 1 ? one : many}`;
+    return numbers.length === 0
+      ? []
+      : numbers.length === 1
+        ? `step ${numbers[0]} ${one}`
+        : `steps ${listed.format(numbers)} ${many}`;
   };
   const waits = [those("cancel", "is cancelled", "are cancelled"), those("place", "has filled", "have filled")];
   return `Sent once ${waits.flat().join(", and ")}`;

@@ -20,7 +20,7 @@ export function MandateFigures({ terms }: { terms: MandateTerms }) {
       <Figure label="Instruments">{terms.instruments.map(titleOf).join(", ")}</Figure>
       <Figure label="May">{words(terms.sides.join(" and "))}</Figure>
       <Figure label="One decision every">{span(terms.bar_seconds)}</Figure>
-      <Figure label="Until">{timestamp(terms.expires_at)}</Figure>
+      <Figure label="Until">{timestamp(terms.expires_at, "short")}</Figure>
       <Figure label="Budget">{money(terms.budget, currency)}</Figure>
       <Figure label="Most per trade">{money(terms.max_per_trade, currency)}</Figure>
       <Figure label="Most open positions">{number(terms.max_open_positions)}</Figure>

@@ -1,3 +1,4 @@
+import clsx from "clsx";
 import { titleOf } from "@/api/market";
 import { money, number, plural, price } from "@/lib/format";
 import { Figure } from "@/ui/Figure";
@@ -47,7 +48,7 @@ export function TicketOrders({ ticket }: { ticket: Ticket }) {
       {link && <p className="text-xs text-muted">{LINKS[link]}</p>}
       {!single && <LegList legs={legs} positions={heading ? ticket.positions : undefined} />}
       {!heading && (
-        <dl className="grid grid-cols-2 gap-x-6 gap-y-2 @xl:flex @xl:justify-between">
+        <dl className={clsx("grid grid-cols-2 gap-x-6 gap-y-2 @xl:flex", single ? "justify-between" : "@xl:gap-x-12")}>
           {single && <OrderFigures leg={main} />}
           {ticket.positions.map(({ instrument: { symbol, currency }, before, after }) => (
             <Figure key={symbol} label="Position">

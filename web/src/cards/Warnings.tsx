@@ -12,8 +12,8 @@ export function Warnings({ ticket }: { ticket: Ticket }) {
   return (
     <>
       {ticket.account.mode !== "paper" && (
-        <Notice tone="bad" title="LIVE account">
-          This is a live account. The money is real.
+        <Notice tone="bad" title="This is a live account">
+          The money is real.
         </Notice>
       )}
       {ticket.mandate && (

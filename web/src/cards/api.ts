@@ -2,6 +2,7 @@ import { skipToken, useMutation, useQuery } from "@tanstack/react-query";
 import { api, isTransient, url } from "@/api/client";
 import { isWorking } from "@/api/market";
 import { queryClient, refresh } from "@/api/queryClient";
+import { announce } from "@/news/watch";
 import type { Card, Editable } from "./types";
 
 const POLL_MS = 2_000;
@@ -41,7 +42,10 @@ export function useDecision({ id, digest }: Card) {
     },
     // With no clear answer, the order may have gone all the same: ask.
     onError: () => void queryClient.invalidateQueries({ queryKey }),
-    onSettled: () => void refresh("cards", "portfolio", "mandates"),
+    onSettled() {
+      void refresh("cards", "mandates");
+      announce();
+    },
   });
 }
 

@@ -3,14 +3,24 @@ import type { NoticeTone } from "@/ui/Notice";
 import type { Card, Step, Ticket } from "./types";
 
 /** Whether a step surely did not do what it was for. */
-function hasFailed({ action, order }: Step) {
+function hasFailed({ action, order, before }: Step) {
   if (!order) return false;
+  if (before) return (["quantity", "limit_price", "stop_price"] as const).every((name) => order[name] === before[name]);
   if (action === "cancel") return !isWorking(order) && order.status !== "cancelled";
   return order.status === "rejected" || order.status === "not_sent";
 }
 
 /** Some steps went through and some did not, which may leave a position that nobody meant to hold. */
 export const isIncomplete = ({ steps }: Ticket) => steps.some(hasFailed) && !steps.every(hasFailed);
+
+/** Such as "13 orders: 12 filled, 1 open". */
+export function tally({ steps }: Ticket) {
+  const statuses = steps.flatMap(({ order }) => order?.status ?? []);
+  const counts = [...new Set(statuses)].map(
+    (status) => `${statuses.filter((each) => each === status).length} ${status.replaceAll("_", " ")}`,
+  );
+  return `${statuses.length} orders: ${counts.join(", ")}.`;
+}
 
 /** Green is kept for what has really happened: an accepted order is not a filled one. */
 export function toneOf(card: Card): NoticeTone {
@@ -21,7 +31,7 @@ export function toneOf(card: Card): NoticeTone {
 
   const { steps } = card;
   const orders = steps.flatMap(({ order }) => order ?? []);
-  if (steps.every(hasFailed)) return card.action === "cancel" ? "warn" : "bad";
+  if (steps.every(hasFailed)) return steps.some(({ action }) => action === "place") ? "bad" : "warn";
   if (steps.some(hasFailed) || orders.some(({ status }) => status === "unknown")) return "warn";
   if (orders.some(isWorking)) return "pending";
 

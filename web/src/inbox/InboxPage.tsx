@@ -14,7 +14,7 @@ export default function InboxPage() {
   const { data, error, isFetchedAfterMount, refetch } = useWaitingCards();
   const [shown, setShown] = useState(PAGE);
 
-  // A settled card stays, to show its outcome, and a new one goes last: no Approve button slides under the pointer.
+  // A settled card stays, to show its outcome, and a new one goes last, so that it never takes another's place.
   const [seen, setSeen] = useState<Card[]>([]);
   const ids = new Set(seen.map(({ id }) => id));
   const arrived = data?.cards.filter(({ id }) => !ids.has(id)) ?? [];

@@ -35,7 +35,8 @@ function Journal({ accountId }: { accountId: string }) {
   if (!journal.data) return journal.error ? failure : <Loading what="the journal" />;
 
   const trades = journal.data.pages.flatMap((page) => page.trades);
-  const stats = journal.data.pages[0]?.stats.filter((each) => each.trades > 0) ?? [];
+  const stats =
+    journal.data.pages[0]?.stats.filter((each) => each.trades > 0).toSorted((a, b) => b.trades - a.trades) ?? [];
   if (trades.length === 0 && !journal.error) {
     return (
       <Empty icon={BookOpen} title="No trades yet">

@@ -69,9 +69,9 @@ export const dateTime = (iso: string, timeZone?: string) =>
     timeZoneName: timeZone ? "short" : undefined,
   });
 
-/** To the second, with the year, for records. */
-export const timestamp = (iso: string) =>
-  new Date(iso).toLocaleString("en-US", { dateStyle: "medium", timeStyle: "medium", hourCycle: "h23" });
+/** With the year, for records. It is to the second, unless `short`. */
+export const timestamp = (iso: string, timeStyle: "medium" | "short" = "medium") =>
+  new Date(iso).toLocaleString("en-US", { dateStyle: "medium", timeStyle, hourCycle: "h23" });
 
 /** "partially_filled" becomes "Partially filled". */
 export const words = (name: string) => name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");

@@ -44,7 +44,7 @@ export function Toasts() {
     <section
       aria-label="Order news"
       aria-live="polite"
-      className="fixed top-22 right-3 z-30 flex w-88 max-w-[calc(100vw-1.5rem)] flex-col gap-2 sm:top-auto sm:bottom-3 sm:w-74"
+      className="absolute top-14 right-3 z-30 flex w-74 flex-col gap-2"
     >
       {toasts.slice(0, MOST_AT_ONCE).map((news) => (
         <Toast key={news.seq} news={news} dismiss={dismiss} />

@@ -18,6 +18,9 @@ export function onNews(listener: (news: News[]) => void) {
   return () => void listeners.delete(listener);
 }
 
+/** With no rows, it says that orders have changed in a way that the person has already been shown. */
+export const announce = (news: News[] = []) => listeners.forEach((listener) => listener(news));
+
 /** Polls until the function that it returns is called. What happened before the first answer is not news. */
 export function watch(userId: string) {
   const abort = new AbortController();
@@ -36,7 +39,7 @@ export function watch(userId: string) {
     const news = await read(url`action=order_updated&user_id=${userId}&after=${after}&limit=100`);
     if (!news[0]) return;
     after = news[0].seq;
-    listeners.forEach((listener) => listener(news.toReversed()));
+    announce(news.toReversed());
   }
 
   async function poll() {

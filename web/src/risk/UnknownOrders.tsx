@@ -38,8 +38,8 @@ function UnknownOrder({ account, order }: { account: Account; order: Order }) {
   return (
     <>
       <Notice tone="warn" title={`Outcome unknown: ${describe(order)}`} action={action}>
-        The venue of {account.name} gave no clear answer. Sayso keeps asking, never sends the order again, and counts it
-        against your limits until it is settled.
+        The broker gave no clear answer about this order on {account.name}. Sayso keeps asking, never sends the order
+        again, and counts it against your limits until it is settled.
       </Notice>
       {settling && <Settle order={order} onClose={() => setSettling(false)} />}
     </>

@@ -27,11 +27,11 @@ export function Shell({ children }: { children: ReactNode }) {
             <Sidebar />
           </div>
         )}
-        <main id="main" tabIndex={-1} className="flex min-w-0 flex-1 flex-col outline-none">
+        <main id="main" tabIndex={-1} className="relative flex min-w-0 flex-1 flex-col outline-none">
           {children}
+          <Toasts />
         </main>
       </div>
-      <Toasts />
       <ConfirmPassword />
     </div>
   );

@@ -85,7 +85,7 @@ function AccountRow({ account }: { account: Account }) {
           {account.simulated && <SimulatedMark />}
         </p>
         <p className="text-xs text-muted">
-          {account.venue === "paper" ? "Sayso’s paper broker" : account.venue} · Prices: {account.source}
+          {account.venue === "paper" ? "Sayso’s paper broker" : `Venue: ${account.venue}`} · Prices: {account.source}
         </p>
       </div>
       {change.isSuccess && account.venue === "paper" && <output className="ml-auto text-xs text-up">Reset done</output>}

@@ -1,12 +1,19 @@
 import { RefreshCw, X } from "lucide-react";
 import { useMe } from "@/auth/session";
-import { words } from "@/lib/format";
 import { Button, IconButton } from "@/ui/Button";
 import { CONTROL } from "@/ui/Field";
-import type { Filters } from "./api";
+import { actionLabel, type Filters } from "./api";
 
 // The common ones. A row's detail filters by any other.
-const ACTIONS = ["proposal", "approval", "order_updated", "change_limits", "change_ceilings", "change_switches"];
+const ACTIONS = [
+  "proposal",
+  "approval",
+  "place_order",
+  "order_updated",
+  "change_limits",
+  "change_ceilings",
+  "change_switches",
+];
 
 interface Props {
   filters: Filters;
@@ -53,14 +60,14 @@ export function AuditFilters({ filters, onChange, onRefresh }: Props) {
           <option value="">All actions</option>
           {[...new Set([...ACTIONS, filters.action || []].flat())].map((action) => (
             <option key={action} value={action}>
-              {words(action)}
+              {actionLabel(action)}
             </option>
           ))}
         </select>
       </div>
       <div className="flex flex-wrap items-center gap-x-5 text-xs">
         {tick("unanswered", "true", "Only attempts with no result")}
-        {tick("user_id", myId, "Only mine")}
+        {tick("user_id", myId, "Only my actions")}
         {filters.ticket_id && <code className="text-muted">{filters.ticket_id}</code>}
         <div className="ml-auto flex items-center">
           {Object.values(filters).some(Boolean) && (

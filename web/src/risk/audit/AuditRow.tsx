@@ -1,12 +1,12 @@
 import clsx from "clsx";
 import { useState } from "react";
 import { useMe } from "@/auth/session";
-import { DASH, timestamp, words } from "@/lib/format";
+import { timestamp, words } from "@/lib/format";
 import { Badge } from "@/ui/Badge";
 import { Button } from "@/ui/Button";
 import { Code } from "@/ui/Code";
 import { Figure } from "@/ui/Figure";
-import { isWitness, type Filters, type Row } from "./api";
+import { actionLabel, isWitness, type Filters, type Row } from "./api";
 
 interface Props {
   row: Row;
@@ -33,7 +33,7 @@ export function AuditRow({ row, onFilter }: Props) {
           >
             {row.unanswered ? "No result" : words(row.kind)}
           </Badge>
-          <span className="truncate font-medium">{words(row.action)}</span>
+          <span className="truncate font-medium">{actionLabel(row.action)}</span>
         </span>
         <span
           className={clsx(
@@ -63,11 +63,11 @@ function Detail({ row, onFilter }: Props) {
           : `The ${row.writer} service reported this. The chain shows that it said so, not that it is true.`}
         {row.unanswered && " No result was recorded: it is still under way, or its service stopped midway."}
       </p>
-      <dl className="grid grid-cols-2 gap-x-6 gap-y-2 @3xl:grid-cols-4">
-        <Figure label="User">{row.user_id === me?.id ? "You" : row.user_id || DASH}</Figure>
-        <Figure label="Origin">{row.origin ? words(row.origin) : DASH}</Figure>
-        <Figure label="Ticket">{ticket_id || DASH}</Figure>
-        <Figure label="Result of">{row.attempt_seq ? `Row ${row.attempt_seq}` : DASH}</Figure>
+      <dl className="flex flex-wrap gap-x-10 gap-y-2 empty:hidden">
+        {row.user_id && <Figure label="User">{row.user_id === me?.id ? "You" : row.user_id}</Figure>}
+        {row.origin && <Figure label="Origin">{row.origin === "hand" ? "By hand" : words(row.origin)}</Figure>}
+        {ticket_id && <Figure label="Ticket">{ticket_id}</Figure>}
+        {row.attempt_seq ? <Figure label="Result of">Row {row.attempt_seq}</Figure> : null}
       </dl>
       {Object.keys(row.detail).length > 0 && <Code label="Detail">{JSON.stringify(row.detail, null, 2)}</Code>}
       <Code label="Hash">{row.hash}</Code>

@@ -70,7 +70,7 @@ function Proof() {
       {verify.data?.ok && (
         <Notice tone="good" title="The trail is intact">
           {plural(verify.data.rows, "row")} checked: the chain, each approval’s signature and the last checkpoint. To
-          check an export offline, run <code>sayso audit verify FILE</code>.
+          check an export offline, run <code className="text-xs whitespace-nowrap">sayso audit verify FILE</code>.
         </Notice>
       )}
       {verify.data?.ok === false && (

@@ -1,5 +1,6 @@
 import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
 import { api } from "@/api/client";
+import { words } from "@/lib/format";
 
 const PAGE = 50;
 
@@ -14,7 +15,7 @@ export interface Row {
   ticket_id: string | null;
   attempt_seq: number | null;
   summary: string;
-  detail: object;
+  detail: Record<string, unknown>;
   hash: string;
   unanswered: boolean;
 }
@@ -24,6 +25,9 @@ export type Filters = Partial<Record<"q" | "kind" | "action" | "ticket_id" | "us
 
 /** Risk and the gateway record what they did themselves. Any other service is only taken at its word. */
 export const isWitness = ({ writer }: Row) => writer === "risk" || writer === "gateway";
+
+/** "tool:place_order" becomes "Tool: place order". */
+export const actionLabel = (action: string) => words(action).replace(":", ": ");
 
 export const useAuditRows = (filters: Filters) =>
   useInfiniteQuery({
