@@ -93,10 +93,7 @@ def venue(venue_server):
     """
     books = venue_server.add()
     yield books
-    books.heal()
-    for order in books.orders:  # Or the shared stack would poll for them until the session ends.
-        if order.is_working:
-            books.end(order.id, "expired")
+    books.wind_up()
 
 
 @pytest.fixture

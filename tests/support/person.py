@@ -89,6 +89,13 @@ class Person:
         person.account_id = account_id
         return person
 
+    def via(self, url):
+        """The same person, with the same token, at another gateway."""
+        person = copy.copy(self)
+        vars(person).pop("signed_in", None)
+        person.url, person.http = url, httpx.Client(base_url=url, headers=self.http.headers, timeout=60, verify=False)
+        return person
+
     def send(self, method, path, body=None, status=200):
         response = self.http.request(method, path, json=body)
         assert response.status_code == status, response.text

@@ -27,7 +27,7 @@ class Postgres:
 
 
 @contextmanager
-def running_postgres():
+def running_postgres(fsync=False):
     programs = Path(need("initdb")).parent
     folder, port = tempfile.mkdtemp(prefix="sayso-pg-"), free_port()
     user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL will not run as root.
@@ -39,7 +39,7 @@ def running_postgres():
         subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
 
     run("initdb", "-U", "sayso", "--auth=trust", "--no-sync", "-E", "UTF8", "--locale=C")
-    options = f"-p {port} -k {folder} -c listen_addresses=127.0.0.1 -c fsync=off -c max_connections=300"
+    options = f"-p {port} -k {folder} -c listen_addresses=127.0.0.1 -c fsync={fsync} -c max_connections=300"
     run("pg_ctl", "-w", "-l", f"{folder}/log", "-o", options, "start")
     try:
         yield Postgres(port)

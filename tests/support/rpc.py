@@ -23,7 +23,7 @@ METHODS = {
 }
 
 
-def rpc(stack, name, token, **fields):
+def rpc(stack, name, token, /, **fields):
     """The reply, or the problem's code."""
     process, method = METHODS[name]
     request, reply = (message_factory.GetMessageClass(kind) for kind in (method.input_type, method.output_type))

@@ -50,10 +50,8 @@ class Stack:
 
     def start(self, *names):
         for name in names:
-            with open(self.data_dir / f"{name}.log", "a") as log:
-                spec = self.specs[name]
-                self.running[name] = subprocess.Popen(spec.argv, env=spec.env, stdout=log, stderr=log)
-        eventually(self._ready, timeout=120)
+            self._spawn(name, self.specs[name])
+        eventually(lambda: self._ready(self.owner), timeout=120)
 
     def stop(self, *names, how=signal.SIGTERM):
         for name in names:
@@ -69,6 +67,26 @@ class Stack:
             yield
         finally:
             self.start(*names)
+
+    @contextmanager
+    def another(self, service, **settings):
+        """One more process of a service, on the same database. Yields its gRPC address."""
+        address, spec = f"127.0.0.1:{free_port()}", self.specs[service]
+        name = f"{service}-{address.rpartition(':')[2]}"
+        env = {f"SAYSO_{key}": str(value) for key, value in (settings | {"GRPC_ADDRESS": address}).items()}
+        self._spawn(name, replace(spec, env=spec.env | env))
+        try:
+            yield address
+        finally:
+            self.stop(name)
+
+    @contextmanager
+    def another_gateway(self, **settings):
+        """Yields its URL, once it and all that it calls are up."""
+        owner = self.owner.via(f"http://127.0.0.1:{(port := free_port())}")
+        with self.another("gateway", HTTP_PORT=port, **settings):
+            eventually(lambda: self._ready(owner), timeout=120)
+            yield owner.url
 
     def log(self, name):
         return (self.data_dir / f"{name}.log").read_text()
@@ -96,10 +114,14 @@ class Stack:
             credentials.add(db, credentials.Kind.TOKEN, token, workspace_id, user_id, "session", "Test", scopes)
         return Person(self.url, token, user_id=user_id, workspace_id=workspace_id, email=email, password=PASSWORD)
 
-    def _ready(self):
+    def _spawn(self, name, spec):
+        with open(self.data_dir / f"{name}.log", "a") as log:
+            self.running[name] = subprocess.Popen(spec.argv, env=spec.env, stdout=log, stderr=log)
+
+    def _ready(self, person):
         for name, process in self.running.items():
             assert process.poll() is None, f"{name} exited:\n{self.log(name)[-3000:]}"
         try:
-            return self.owner.http.get("/readyz").status_code == 200
+            return person.http.get("/readyz").status_code == 200
         except httpx.TransportError:
             return False

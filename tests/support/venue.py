@@ -21,7 +21,7 @@ class Request:
     arguments: tuple
     live: bool
     arrived: float  # By `time.perf_counter`.
-    answered: float | None = None
+    ended: float | None = None  # When the venue had its answer ready, or dropped the connection.
 
 
 @dataclass
@@ -55,10 +55,11 @@ class Venue(Books):
         self.requests = []
         self._faults = []
 
-    def open_account(self, person, name="Outside"):
+    def open_account(self, person, name="Outside", **credentials):
         """The person, on a new account here. It keeps the capabilities as they are now."""
         can = CAPABILITIES.dump_json(self.capabilities).decode()
-        body = {"name": name, "venue": "fake", "credentials": {"url": self.url, "key": self.key, "capabilities": can}}
+        credentials |= {"url": self.url, "key": self.key, "capabilities": can}
+        body = {"name": name, "venue": "fake", "credentials": credentials}
         return person.on(person.post("/api/accounts", body)["id"])
 
     def fail(self, call, **how):
@@ -80,6 +81,17 @@ class Venue(Books):
     def writes(self):
         """Every place, modify and cancel that arrived, accepted or not."""
         return self.calls(*WRITES)
+
+    def wind_up(self):
+        """Leave nothing for a shared stack to go on polling for."""
+        self.heal()
+        self.stale.clear()
+        for order in self.orders:
+            if order.is_working:
+                self.end(order.id, "expired")
+
+    def on_knock(self):
+        return None
 
     def serve(self, request):
         """A status and a body, or None to drop the connection."""
@@ -160,6 +172,7 @@ class _Handler(BaseHTTPRequestHandler):
         request = Request(call, wire(call)[0].validate_json(body), mode == "live", arrived)
         venue = self.server.venues.get(self.headers["x-key"])
         answer = venue.serve(request) if venue else (401, b"No such key")
+        request.ended = time.perf_counter()
         if answer is None:
             self.close_connection = True
             return
@@ -167,7 +180,6 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("content-length", str(len(answer[1])))
         self.end_headers()
         self.wfile.write(answer[1])
-        request.answered = time.perf_counter()
 
     def log_message(self, *_):
         pass

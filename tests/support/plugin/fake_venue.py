@@ -15,6 +15,8 @@ CAPABILITIES = TypeAdapter(Capabilities)
 @cache
 def wire(call):
     """How a call's arguments and its answer are written: as the protocol's own types, in JSON."""
+    if call == "knock":
+        return TypeAdapter(tuple[()]), TypeAdapter(None)
     *arguments, answer = get_type_hints(getattr(Connection, call)).values()
     return TypeAdapter(tuple[*arguments]), TypeAdapter(answer)
 
@@ -27,6 +29,7 @@ class FakeConnection:
         self._session = session
         self._url = f"{credentials['url']}/{'live' if live else 'paper'}"
         self._headers = {"X-Key": credentials["key"]}
+        self._knocks = "knocks" in credentials
         self.capabilities = CAPABILITIES.validate_json(credentials["capabilities"])
 
     async def _call(self, call, *arguments):
@@ -59,6 +62,8 @@ class FakeConnection:
         return await self._call("margin", list(basket))
 
     async def place(self, orders, link=None):
+        if self._knocks:  # Lets a test hold risk just before an order leaves.
+            await self._call("knock")
         return await self._call("place", dict(orders), link)
 
     async def orders(self, client_ids):

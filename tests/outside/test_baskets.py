@@ -1,0 +1,90 @@
+"""Several orders under one approval: the ticket stops where it must, and says what stands."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.outside.helpers import act, leg, one_database, statuses, ticket, until_status
+
+
+@pytest.fixture
+def three_buys(venue):
+    return {"legs": [leg("buy", 1, symbol) for symbol in ("AAPL", "MSFT", venue.add_stock("NVDA", 50))]}
+
+
+@pytest.fixture
+def spread(venue):
+    """The short leg is asked for first, and its hedge does not fill by itself."""
+    short, hedge = venue.add_option("call", 100, 5), venue.add_option("call", 105, 2)
+    venue.resting.add(hedge)
+    return {"legs": [leg("sell", 2, short), leg("buy", 2, hedge)]}
+
+
+def sent(venue):
+    return [terms.instrument.symbol for request in venue.calls("place") for terms in request.arguments[0].values()]
+
+
+def test_a_basket_stops_at_a_rejected_leg(at_venue, venue, three_buys):
+    venue.rejecting["MSFT"] = "Trading is paused."
+    answer = act(at_venue, basket=three_buys)
+    assert statuses(answer["card"]) == ["filled", "rejected", "not_sent"] and not answer["result"]["complete"]
+    for words in ("Only partly done", "Bought 1 AAPL", "Trading is paused.", "Not sent: the order to buy 1 NVDA"):
+        assert words in answer["text"]
+    assert sent(venue) == ["AAPL", "MSFT"]
+
+
+def test_a_basket_stops_at_a_leg_with_no_answer_and_stays_stopped_once_it_is_found(at_venue, venue, three_buys):
+    venue.fail("place", skip=1, accept=True, drop=True)
+    answer = act(at_venue, basket=three_buys)
+    assert [order["status"] for order in answer["result"]["orders"]] == ["filled", "unknown", "not_sent"]
+    until_status(at_venue, answer["card"]["id"], "filled", "filled", "not_sent")
+    assert sent(venue) == ["AAPL", "MSFT"]
+
+
+@pytest.mark.parametrize("switch", ["exits_only", "halted"])
+def test_the_kill_switch_stops_a_basket_between_legs(at_venue, venue, three_buys, switch):
+    venue.fail("place", hook=lambda _: at_venue.patch("/api/settings", {"kill_switch": switch}))
+    answer = act(at_venue, basket=three_buys)
+    assert statuses(answer["card"]) == ["filled", "not_sent", "not_sent"] and "kill switch" in answer["text"]
+    assert sent(venue) == ["AAPL"]
+
+
+@pytest.mark.parametrize(("hedge", "short"), [("filled", "filled"), ("rejected", "not_sent")])
+def test_a_short_leg_waits_for_all_of_its_hedge(at_venue, venue, spread, hedge, short):
+    card = ticket(at_venue, basket=spread)["card"]
+    hedge_id = card["steps"][0]["order_id"]
+    with ThreadPoolExecutor() as pool:
+        approving = pool.submit(at_venue.approve, card)
+        until_status(at_venue, card["id"], "open", "queued")
+        venue.fill(hedge_id, 1)
+        until_status(at_venue, card["id"], "partially_filled", "queued")
+        assert sent(venue) == ["AAPL-105-CALL"]
+        venue.fill(hedge_id) if hedge == "filled" else venue.reject(hedge_id, "No more.")
+        assert statuses(approving.result()["card"]) == [hedge, short]
+    assert ("AAPL-100-CALL" in sent(venue)) == (short == "filled")
+
+
+@one_database
+def test_a_hedge_that_does_not_fill_stays_working_and_its_short_leg_is_never_sent(at_venue, venue, spread):
+    answer = act(at_venue, basket=spread)
+    assert statuses(answer["card"]) == ["open", "not_sent"] and "had to fill first" in answer["text"]
+    venue.fill(venue.orders[0].id)
+    until_status(at_venue, answer["card"]["id"], "filled", "not_sent")
+    assert sent(venue) == ["AAPL-105-CALL"]
+
+
+def test_a_close_is_not_sent_if_the_stop_that_it_cancels_fills_first(at_venue, venue):
+    venue.hold("AAPL", 10)
+    stop = at_venue.trade("sell", 10, "AAPL", stop_price=95)["result"]
+    venue.fail("cancel", hook=lambda _: venue.fill(stop["id"]))
+    assert statuses(act(at_venue, close={"symbol": "AAPL"})["card"]) == ["filled", "not_sent"]
+    assert at_venue.positions() == {}
+
+
+def test_close_all_goes_on_past_a_failure(at_venue, venue):
+    venue.hold("AAPL", 10)
+    venue.hold("MSFT", 5)
+    venue.rejecting["AAPL"] = "Trading is paused."
+    at_venue.patch("/api/settings", {"bulk_enabled": True})
+    assert not act(at_venue, close_all={})["result"]["complete"]
+    assert at_venue.positions() == {"AAPL": 10}
