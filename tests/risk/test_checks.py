@@ -416,3 +416,12 @@ def test_the_daily_loss_is_a_share_of_the_opening_equity(equity, loss):
     assert not refusals(buy(1), money=[funds(day_pnl=50_000)])
     words = f"Today's loss of {loss} USD has reached the limit of 3,000.00 USD. Exits still go through. {LIMITS}"
     assert refusals(buy(1), money=[funds(equity, day_pnl=equity - 100_000)]) == {"daily_loss": words}
+
+
+def test_figures_round_up_and_limits_down():
+    poor = funds("50.999", day_pnl="-10.001")
+    found = refusals(buy(1), quotes={ACME: quote("100.001")}, money=[poor])
+    assert "would be 100.01 USD, with working orders; the limit is 50.99 USD" in found["exposure"]
+    assert "needs 100.01 USD in funds, and 50.99 USD is free" in found["funds"]
+    found = refusals(buy(1), money=[funds("50.9", day_pnl="-10.001")])
+    assert "loss of 10.01 USD has reached the limit of 1.82 USD" in found["daily_loss"]

@@ -203,6 +203,7 @@ def test_a_short_that_is_already_naked_traps_nothing():
 def test_nakedness_is_compared_in_units_of_the_underlying():
     mini = replace(HIGH_CALL, multiplier=exact(10))
     assert uncovered(buy(5, mini), sell(1, CALL), action="basket", held={mini: -5}) == {CALL: 1}
+    assert uncovered(buy(1, CALL), sell(11, mini), action="basket", held={CALL: -1}) == {mini: 11}
     assert not uncovered(buy(1, CALL), sell(10, mini), action="basket", held={CALL: -1})
 
 
@@ -224,3 +225,7 @@ def test_a_basket_is_judged_wherever_it_could_stop():
 def test_an_approved_stop_does_not_make_uncovering_an_exit():
     stop = order(sell(100, stop=90))
     assert not is_exit(cancel(stop), sell(100), action="close", held={ACME: 100, CALL: -1}, orders=[stop])
+
+
+def test_every_short_that_loses_cover_is_found():
+    assert uncovered(sell(1, CALL), sell(2, PUT), action="basket") == {CALL: 1, PUT: 2}

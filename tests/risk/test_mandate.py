@@ -110,6 +110,7 @@ def test_open_positions_count_working_entries():
     words = f"The bot would have 2 open positions; the mandate allows 1. {WIDER}"
     holding = {"mandate": armed((1, 100), max_open_positions=1), "held": {ACME: 1}}
     assert not breach(buy(1), **holding)
+    assert not breach(buy(1), **holding | {"held": {ACME: 1, BOLT: 9}})
     assert breach(buy(1, BOLT), **holding) == words
     one = armed(max_open_positions=1)
     assert breach(buy(1, BOLT), mandate=one, orders=[bots(buy(1, limit=90))]) == words
@@ -135,3 +136,12 @@ def test_what_cannot_be_valued_is_refused():
     assert breach(buy(1), quotes={ACME: None}) == words
     assert breach(buy(1, BOLT), mandate=armed((1, 100))) == words
     assert breach(buy(1, BOLT), mandate=armed((1, 100)), held={COIN: 1}) == words
+
+
+def test_figures_round_up_and_the_mandates_limits_down():
+    tight, losing = (
+        armed(max_per_trade=exact("99.999")),
+        armed((1, 100), (-1, "49.999"), max_daily_loss=exact("50.001")),
+    )
+    assert "100.01 USD; the mandate allows 99.99 USD" in breach(buy(1), mandate=tight, quotes={ACME: quote("100.001")})
+    assert "lost 50.01 USD today; the mandate stops it at 50.00 USD" in breach(buy(1), mandate=losing)

@@ -108,7 +108,7 @@ def bulk_switch(facts: Facts) -> Iterator[str]:
 
 @check("Mandate", Reach.CANCELS_TOO)
 def mandate(facts: Facts) -> Iterator[str]:
-    yield from breaches(facts)
+    return breaches(facts)
 
 
 @check("Instrument", Reach.EXITS_TOO)
@@ -274,7 +274,7 @@ def exposure(facts: Facts) -> Iterator[str]:
     for currency in facts.currencies:
         if (funds := account.funds(currency)) is None:
             yield "The account's funds and positions could not be read, so no new risk is taken. Try again."
-            continue
+            return
         after, most = account.exposure(funds, [*facts.others, *facts.own]), account.exposure_cap(funds)
         if after > most:
             yield (
@@ -299,7 +299,7 @@ def funds(facts: Facts) -> Iterator[str]:
         held, needed = facts.account.funds(currency), facts.needed(currency)
         if held is None or needed is None:
             yield "The funds, the price or the margin could not be read, so no new risk is taken. Try again."
-            continue
+            return
         used, most = facts.account.funds_use(held)
         if needed > (free := most - used + facts.released):
             what = "in funds and margin" if facts.margin(currency) else "in funds"
