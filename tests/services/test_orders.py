@@ -191,7 +191,7 @@ def test_an_order_over_the_freeze_size_is_sliced_and_guarded_as_one(user):
     card = user.call("place_order", symbol=option, side="buy", lots=50, limit_price=1)["card"]
     assert [step["terms"]["quantity"] for step in card["steps"]] == [1800, 1800, 150]
     assert statuses(user.approve(card)) == ["open"] * 3
-    assert user.call("place_order", symbol=option, side="buy", lots=140, limit_price=1)["code"] == "quantity"
+    assert user.call("place_order", symbol=option, side="buy", lots=140, limit_price=2)["code"] == "quantity"
 
 
 def test_editing_a_card_makes_a_new_ticket_that_the_run_waits_for(trader, model):

@@ -140,7 +140,7 @@ def test_messages_racing_into_one_conversation_leave_it_whole(trader, model):
 @pytest.mark.parametrize(
     ("step", "code"),
     [
-        (fails(429, "slow down"), "model_rate_limit"),
+        (fails(429, "insufficient_quota"), "model_credit"),
         (says("half an", cut=True), "model_cut_off"),
         (says("too long", finish="length"), "model_length"),
         (says(), "model_empty"),

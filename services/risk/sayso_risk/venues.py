@@ -1,9 +1,11 @@
 """Which venue serves an account, and how long risk waits for it. Credentials are opened here and nowhere else."""
 
 import asyncio
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from importlib.metadata import entry_points
-from typing import TypeVar
+from typing import TypeVar, cast
+from urllib.parse import quote
 
 import aiohttp
 import orjson
@@ -16,6 +18,7 @@ from sayso_risk.accounts.account import PAPER, Account, AccountLabel
 from sayso_venues.demo import DemoMarket
 from sayso_venues.paper import PaperBroker
 from sayso_venues.protocol import Adapter, Broker, Connection, CredentialsError, MarketData, VenueError
+from sayso_venues.types import Link, OrderReport, OrderTerms
 
 T = TypeVar("T")
 
@@ -57,7 +60,37 @@ class Venues:
         if account.venue not in self.adapters:
             raise Problem(503, "venue_missing", f"The adapter for {account.venue} is not installed. Install it again.")
         credentials = orjson.loads(self._vault.open(account.sealed_credentials or ""))
-        return self.adapters[account.venue](self._session, credentials, live=account.mode == "live")
+        connection = self.adapters[account.venue](self._session, credentials, live=account.mode == "live")
+        return cast(Connection, _Discreet(connection, credentials.values()))
+
+
+class _Discreet:
+    """A connection whose reports never quote its credentials: a report's reason is shown, and kept for ever."""
+
+    def __init__(self, connection: Connection, secrets: Iterable[str]) -> None:
+        self._connection = connection
+        # A shorter value is a setting, not a secret, and blanking it would garble ordinary words.
+        self._secrets = [form for secret in secrets if len(secret) >= 6 for form in (secret, quote(secret, safe=""))]
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(self._connection, name)
+
+    async def place(self, orders: Mapping[str, OrderTerms], link: Link | None = None) -> list[OrderReport]:
+        return list(map(self._blanked, await self._connection.place(orders, link)))
+
+    async def modify(self, client_id: str, terms: OrderTerms) -> OrderReport:
+        return self._blanked(await self._connection.modify(client_id, terms))
+
+    async def cancel(self, client_id: str) -> OrderReport:
+        return self._blanked(await self._connection.cancel(client_id))
+
+    async def orders(self, client_ids: Sequence[str]) -> list[OrderReport]:
+        return list(map(self._blanked, await self._connection.orders(client_ids)))
+
+    def _blanked(self, report: OrderReport) -> OrderReport:
+        for secret in self._secrets:
+            report = replace(report, reason=report.reason.replace(secret, "[key]"))
+        return report
 
 
 async def read(what: str, call: Awaitable[T]) -> T:

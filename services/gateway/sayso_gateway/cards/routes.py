@@ -77,7 +77,7 @@ async def approve_card(who: Who, card_id: Id, body: Approve) -> Response:
     # The digest is the person's own, as they were shown it. Its owner checks it against the stored card.
     approval = who.gateway.signer.approval(who, card_id, body.digest, live=Scope.APPROVE_LIVE in who.scopes)
     with span("approve", card.traceparent):
-        async with then_wake(who, "" if card.HasField("answer") else card.run_id):
+        async with then_wake(who, card.run_id if card.state in ("waiting", "sending", "expired") else ""):
             return Json(shapes.answer(await _approve(who, card_id, approval)))
 
 

@@ -27,6 +27,10 @@ class AccountChange(Body):
     mode: Id
 
 
+class NewCredentials(Body):
+    credentials: dict[Id, str]
+
+
 class Settling(Body):
     filled_quantity: Signed
     average_price: Amount | None = None
@@ -54,6 +58,12 @@ async def get_holdings(who: Who, account_id: Id) -> Response:
 async def set_mode(who: Who, account_id: Id, body: AccountChange) -> Response:
     risk, request = who.gateway.risk, pb.ModeChange(account_id=account_id, mode=body.mode)
     return Json(await risk.call(risk.accounts.SetMode, request, who.risk_grant(Scope.CONTROL)))
+
+
+@router.post("/accounts/{account_id}/reconnect")
+async def reconnect(who: Who, account_id: Id, body: NewCredentials) -> Response:
+    risk, request = who.gateway.risk, build(pb.NewCredentials, body, account_id=account_id)
+    return Json(await risk.call(risk.accounts.Reconnect, request, who.risk_grant(Scope.CONTROL)))
 
 
 @router.post("/accounts/{account_id}/reset", status_code=204)

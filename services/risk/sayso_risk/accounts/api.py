@@ -24,10 +24,13 @@ from sayso_risk.tickets import store as tickets
 MAX_ACCOUNTS = 20
 
 
-class Opening(BaseModel):
+class Credentials(BaseModel):
+    credentials: dict[str, Annotated[str, Field(max_length=8000)]] = Field(default_factory=dict, max_length=20)
+
+
+class Opening(Credentials):
     name: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=60, pattern=r"^[^\n\r]*$")]
     venue: str = Field(PAPER, max_length=60)
-    credentials: dict[str, Annotated[str, Field(max_length=8000)]] = Field(default_factory=dict, max_length=20)
 
 
 class NewMode(BaseModel):
@@ -102,6 +105,22 @@ class Accounts:
         if mode != account.mode:
             await act(self._db, grant, "set_mode", f"Put {account.name} in {mode} mode", change, account=account.id)
         return build(pb.Account, self._venues.label(replace(account, mode=mode)))
+
+    async def Reconnect(self, grant: Grant, request: pb.NewCredentials) -> pb.Account:
+        account = await store.find(self._db, grant, request.account_id)
+        if account.venue == PAPER:
+            raise invalid("credentials: Sayso's own paper account has none.")
+        sealed = self._venues.seal(account.venue, Credentials(**given(request)).credentials)
+
+        def change(book: Book) -> None:
+            if store.by_id(book.connection, account.id).mode == "live":
+                grant.require(Scope.LOOSEN)
+            store.update(book.connection, account.id, sealed_credentials=sealed)
+
+        await act(
+            self._db, grant, "reconnect", f"Replace the credentials of {account.name}", change, account=account.id
+        )
+        return build(pb.Account, self._venues.label(await store.find(self._db, grant, account.id)))
 
     async def ResetAccount(self, grant: Grant, request: pb.AccountRequest) -> Empty:
         account = await store.find(self._db, grant, request.account_id)

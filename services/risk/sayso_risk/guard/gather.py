@@ -21,7 +21,7 @@ from sayso_risk.orders import ledger, updates
 from sayso_risk.orders.order import Status
 from sayso_risk.tickets import store as tickets
 from sayso_risk.tickets.ticket import TicketTerms
-from sayso_venues.types import Capabilities, Kind
+from sayso_venues.types import Capabilities, Instrument, Kind
 
 
 async def take_snapshot(risk: Risk, account: Account, ticket: TicketTerms) -> Snapshot:
@@ -35,7 +35,10 @@ async def take_snapshot(risk: Risk, account: Account, ticket: TicketTerms) -> Sn
         asyncio.gather(*(venues.read_or_none(market.quote(each)) for each in instruments)),
     )
     snapshot = Snapshot(workspace.seq, holdings, {i.key: q for i, q in zip(instruments, quotes, strict=True) if q})
-    if any(order.status is Status.HELD and order.terms.instrument in instruments for order in working):
+    if any(
+        order.status is Status.HELD and _family(order.terms.instrument) in map(_family, instruments)
+        for order in working
+    ):
         try:  # If the holdings already show a bracket's entry, its exits must count as working too.
             await updates.refresh(risk, account)
         except Problem:
@@ -51,6 +54,11 @@ async def take_snapshot(risk: Risk, account: Account, ticket: TicketTerms) -> Sn
     baskets = list(filter(None, map(likely.margin_basket, likely.currencies)))
     margins = await asyncio.gather(*(venues.read_or_none(broker.margin(basket)) for basket in baskets))
     return replace(snapshot, margins={b: m for b, m in zip(baskets, margins, strict=True) if m is not None})
+
+
+def _family(instrument: Instrument) -> str:
+    """Shares and their contracts go together, because one can cover another."""
+    return instrument.underlying or instrument.symbol
 
 
 def standing(connection: sa.Connection, workspace: Workspace, account_id: str, snapshot: Snapshot) -> Standing:

@@ -177,6 +177,7 @@ def upgrade() -> None:
         sa.Column("workspace_id", sa.Text(), nullable=False),
         sa.Column("account_id", sa.Text(), nullable=False),
         sa.Column("revision", sa.BigInteger(), nullable=False),
+        sa.Column("settled", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("workspace_id", "account_id"),
     )
     op.create_table(
@@ -185,6 +186,8 @@ def upgrade() -> None:
         sa.Column("account_id", sa.Text(), nullable=False),
         sa.Column("currency", sa.Text(), nullable=False),
         sa.Column("cash", sa.Text(), nullable=False),
+        sa.Column("realised_pnl", sa.Text(), nullable=False),
+        sa.Column("fees", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("workspace_id", "account_id", "currency"),
     )
     op.create_table(
@@ -193,36 +196,56 @@ def upgrade() -> None:
         sa.Column("account_id", sa.Text(), nullable=False),
         sa.Column("client_id", sa.Text(), nullable=False),
         sa.Column("sequence", sa.BigInteger(), nullable=False),
-        sa.Column("exchange", sa.Text(), nullable=False),
-        sa.Column("symbol", sa.Text(), nullable=False),
+        sa.Column("is_entry", sa.Boolean(), nullable=False),
+        sa.Column("instrument", sa.Text(), nullable=False),
         sa.Column("side", sa.Text(), nullable=False),
         sa.Column("quantity", sa.Text(), nullable=False),
         sa.Column("order_type", sa.Text(), nullable=False),
+        sa.Column("time_in_force", sa.Text(), nullable=False),
         sa.Column("limit_price", sa.Text(), nullable=True),
         sa.Column("stop_price", sa.Text(), nullable=True),
-        sa.Column("placed_at", sa.DateTime(), nullable=False),
-        sa.Column("expires_at", sa.DateTime(), nullable=True),
+        sa.Column("trail", sa.Text(), nullable=True),
         sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("queued", sa.Boolean(), nullable=False),
         sa.Column("triggered", sa.Boolean(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(), nullable=True),
         sa.Column("watch_from", sa.DateTime(), nullable=False),
         sa.Column("seen_low", sa.Text(), nullable=True),
         sa.Column("seen_high", sa.Text(), nullable=True),
+        sa.Column("best", sa.Text(), nullable=True),
         sa.Column("fill_price", sa.Text(), nullable=True),
         sa.Column("fees", sa.Text(), nullable=False),
         sa.Column("reason", sa.Text(), nullable=False),
         sa.Column("closed_at", sa.DateTime(), nullable=True),
         sa.PrimaryKeyConstraint("workspace_id", "account_id", "client_id"),
     )
-    op.create_index("paper_orders_by_status", "paper_orders", ["workspace_id", "account_id", "status", "sequence"])
+    op.create_index("paper_orders_by_status", "paper_orders", ["workspace_id", "account_id", "status"])
     op.create_table(
         "paper_positions",
         sa.Column("workspace_id", sa.Text(), nullable=False),
         sa.Column("account_id", sa.Text(), nullable=False),
         sa.Column("exchange", sa.Text(), nullable=False),
         sa.Column("symbol", sa.Text(), nullable=False),
+        sa.Column("instrument", sa.Text(), nullable=False),
         sa.Column("quantity", sa.Text(), nullable=False),
         sa.Column("average_price", sa.Text(), nullable=False),
+        sa.Column("cost", sa.Text(), nullable=False),
+        sa.Column("day", sa.DateTime(), nullable=False),
+        sa.Column("day_quantity", sa.Text(), nullable=False),
+        sa.Column("day_proceeds", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("workspace_id", "account_id", "exchange", "symbol"),
+    )
+    op.create_table(
+        "paper_settlements",
+        sa.Column("workspace_id", sa.Text(), nullable=False),
+        sa.Column("account_id", sa.Text(), nullable=False),
+        sa.Column("sequence", sa.BigInteger(), nullable=False),
+        sa.Column("instrument", sa.Text(), nullable=False),
+        sa.Column("quantity", sa.Text(), nullable=False),
+        sa.Column("price", sa.Text(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("workspace_id", "account_id", "sequence"),
     )
     _forbid("audit", "UPDATE", "audit_no_update", "the audit table is append-only")
     _forbid("audit", "DELETE", "audit_no_delete", "the audit table is append-only")

@@ -1,6 +1,7 @@
 """Step three: an approval, or a mandate, is checked and spent. `send` does the rest."""
 
 import asyncio
+from dataclasses import replace
 from datetime import timedelta
 
 from sayso_core.db import now
@@ -59,7 +60,8 @@ async def decide(risk: Risk, grant: Grant, decision: pb.Decision) -> Ticket:
 async def _release(risk: Risk, grant: Grant, ticket: Ticket, evidence: dict[str, str]) -> Ticket:
     if ticket.state is not State.WAITING:
         return ticket
-    account = await accounts.find(risk.db, grant, ticket.terms.account.id)
+    # The ticket's own mode picks the venue, whatever the account is switched to meanwhile.
+    account = replace(await accounts.find(risk.db, grant, ticket.terms.account.id), mode=ticket.terms.account.mode)
     snapshot = await take_snapshot(risk, account, ticket.terms)
 
     async def spend_and_send() -> Ticket:

@@ -12,7 +12,7 @@ from sayso_core.wire import plain
 from sayso_proto import market_pb2 as pb
 from sayso_tools.datasets import samples
 from sayso_tools.tool import Category, Command, Context, Effect, Reply, Toolkit
-from sayso_tools.toolkits.parameters import AnyCase, Exchange, Symbol
+from sayso_tools.toolkits.parameters import AccountId, AnyCase, Exchange, Symbol
 from sayso_tools.views import Column, provenance, source_line, table
 
 toolkit = Toolkit("market", Category.ANALYSIS)
@@ -25,20 +25,26 @@ MODEL_BARS = 20
 
 
 @toolkit.tool(Effect.READ, Command("/search <query>", "Find a symbol by name", "/search tata"))
-async def search_symbols(ctx: Context, query: Annotated[str, Field(min_length=1, max_length=100)]) -> Reply:
+async def search_symbols(
+    ctx: Context, query: Annotated[str, Field(min_length=1, max_length=100)], account: AccountId = ""
+) -> Reply:
     """Find ticker symbols by company name or part of a ticker."""
-    found = await ctx.risk.call(ctx.risk.market.SearchInstruments, pb.SearchRequest(query=query), ctx.grant)
+    found = await ctx.risk.call(
+        ctx.risk.market.SearchInstruments, pb.SearchRequest(query=query, account_id=account), ctx.grant
+    )
     rows = [plain(each) for each in (*found.instruments, *samples.search(query))]
     columns = [Column(key, key.title()) for key in ("symbol", "name", "exchange", "kind", "currency")]
     return table({"instruments": rows}, "Symbols", columns, rows, found, empty="Nothing matches that name.")
 
 
 @toolkit.tool(Effect.READ, Command("/quote <symbol>", "The latest price", "/quote AAPL"))
-async def get_quote(ctx: Context, symbol: Symbol, exchange: Exchange = "") -> Reply:
+async def get_quote(ctx: Context, symbol: Symbol, exchange: Exchange = "", account: AccountId = "") -> Reply:
     """Get the latest price of a stock, index or coin, with the day's change and range."""
     if samples.name_of(symbol, exchange):
         raise invalid("Sample history ends in 2013, so it has no quote. Chart it instead.")
-    found = await ctx.risk.call(ctx.risk.market.GetQuote, pb.QuoteRequest(symbol=symbol, exchange=exchange), ctx.grant)
+    found = await ctx.risk.call(
+        ctx.risk.market.GetQuote, pb.QuoteRequest(symbol=symbol, exchange=exchange, account_id=account), ctx.grant
+    )
     quote, instrument = plain(found), found.instrument
     change = quote["last"] - quote["previous_close"]
     quote |= {"change": change, "change_percent": round(100 * change / quote["previous_close"], 2)}
@@ -53,10 +59,16 @@ async def get_quote(ctx: Context, symbol: Symbol, exchange: Exchange = "") -> Re
 
 @toolkit.tool(Effect.READ)
 async def get_candles(
-    ctx: Context, symbol: Symbol, interval: Interval = "1d", limit: Bars = 100, end: End = None, exchange: Exchange = ""
+    ctx: Context,
+    symbol: Symbol,
+    interval: Interval = "1d",
+    limit: Bars = 100,
+    end: End = None,
+    exchange: Exchange = "",
+    account: AccountId = "",
 ) -> Reply:
     """Get price history as OHLCV bars: the period's high, low and change, and the latest bars."""
-    series, result = await _history(ctx, symbol, exchange, interval, limit, end)
+    series, result = await _history(ctx, account, symbol, exchange, interval, limit, end)
     latest = result["candles"][-MODEL_BARS:]
     rows = [" ".join([_when(bar, interval), *(f"{value:.12g}" for value in [*bar.values()][1:])]) for bar in latest]
     heading = f"The last {len(rows)} bars (time open high low close volume):"
@@ -72,9 +84,10 @@ async def show_chart(
     end: End = None,
     style: Annotated[Literal["candles", "line"], AnyCase] = "candles",
     exchange: Exchange = "",
+    account: AccountId = "",
 ) -> Reply:
     """Show the user a price chart."""
-    series, result = await _history(ctx, symbol, exchange, interval, limit, end)
+    series, result = await _history(ctx, account, symbol, exchange, interval, limit, end)
     text = f"The chart is on the user's screen. {_summary(series, result)}"
     return Reply(result, text, {"kind": "chart", "style": style, **result})
 
@@ -86,9 +99,12 @@ async def list_contracts(
     expiry: Annotated[date | None, Field(description="Of the options. Leave out for the nearest.")] = None,
     strikes: Annotated[int, Field(ge=0, le=20, description="On each side of the money.")] = 4,
     exchange: Exchange = "",
+    account: AccountId = "",
 ) -> Reply:
     """List the futures and the options near the money on a stock or index, with their symbols, lots and prices."""
-    request = pb.ContractsRequest(symbol=symbol, exchange=exchange, expiry=str(expiry or ""), strikes=strikes)
+    request = pb.ContractsRequest(
+        symbol=symbol, exchange=exchange, expiry=str(expiry or ""), strikes=strikes, account_id=account
+    )
     found = await ctx.risk.call(ctx.risk.market.ListContracts, request, ctx.grant)
     rows = [
         plain(each.instrument) | {key: plain(each)[key] for key in ("bid", "ask", "last")} for each in found.contracts
@@ -103,13 +119,15 @@ async def list_contracts(
 
 
 async def _history(
-    ctx: Context, symbol: str, exchange: str, interval: str, limit: int, end: date | None
+    ctx: Context, account: str, symbol: str, exchange: str, interval: str, limit: int, end: date | None
 ) -> tuple[pb.Candles, dict[str, Any]]:
     if sample := samples.name_of(symbol, exchange):
         series = samples.candles(sample, interval, limit, end)
     else:
         last_day = end.isoformat() if end else ""
-        request = pb.CandlesRequest(symbol=symbol, exchange=exchange, interval=interval, limit=limit, end=last_day)
+        request = pb.CandlesRequest(
+            symbol=symbol, exchange=exchange, interval=interval, limit=limit, end=last_day, account_id=account
+        )
         series = await ctx.risk.call(ctx.risk.market.GetCandles, request, ctx.grant)
     if not series.time:
         raise Problem(404, "no_history", f"{series.instrument.symbol} has no bars up to {end}. Try a later day.")
