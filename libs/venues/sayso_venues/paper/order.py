@@ -1,98 +1,93 @@
-"""A paper order, and what makes its terms unacceptable."""
+"""A paper order."""
 
-from dataclasses import dataclass
-from datetime import datetime, time, timedelta
+from dataclasses import dataclass, replace
+from datetime import datetime
 from decimal import Decimal
-from zoneinfo import ZoneInfo
 
-from sayso_venues.types import OrderReport, OrderTerms, OrderType, Side, TimeInForce, VenueStatus
-
-Key = tuple[str, str]  # Exchange and symbol.
+from sayso_venues.types import Instrument, Key, OrderReport, OrderTerms, OrderType, Side, TimeInForce, VenueStatus
 
 ZERO = Decimal(0)
-_TOO_LARGE = Decimal(10) ** 12  # Keeps sums and products within the precision of `Decimal`.
+WORKING = (VenueStatus.OPEN, VenueStatus.HELD)
 
 
 @dataclass(frozen=True, slots=True)
 class Order:
-    """A row of `paper_orders`. It fills whole or not at all."""
+    """A row of `paper_orders`, where its fields are explained. It fills whole or not at all."""
 
     client_id: str
-    exchange: str
-    symbol: str
+    sequence: int
+    instrument: Instrument
     side: Side
     quantity: Decimal
     order_type: OrderType
+    time_in_force: TimeInForce
     limit_price: Decimal | None
     stop_price: Decimal | None
-    placed_at: datetime
-    expires_at: datetime | None
+    trail: Decimal | None
     watch_from: datetime
-    sequence: int = 0
     status: VenueStatus = VenueStatus.OPEN
+    is_entry: bool = False
+    queued: bool = False
     triggered: bool = False
+    expires_at: datetime | None = None
     seen_low: Decimal | None = None
     seen_high: Decimal | None = None
+    best: Decimal | None = None
     fill_price: Decimal | None = None
     fees: Decimal = ZERO
     reason: str = ""
     closed_at: datetime | None = None
 
     @classmethod
-    def new(cls, client_id: str, terms: OrderTerms, now: datetime) -> "Order":
-        zone = ZoneInfo(terms.instrument.timezone)
-        end_of_day = datetime.combine(now.astimezone(zone).date() + timedelta(days=1), time(), zone)
-        return cls(
-            client_id=client_id,
-            exchange=terms.instrument.exchange,
-            symbol=terms.instrument.symbol,
-            side=terms.side,
-            quantity=terms.quantity,
-            order_type=terms.order_type,
-            limit_price=terms.limit_price,
-            stop_price=terms.stop_price,
-            placed_at=now,
-            expires_at=end_of_day if terms.time_in_force is TimeInForce.DAY else None,
-            watch_from=now,
-        )
+    def new(cls, client_id: str, sequence: int, terms: OrderTerms, now: datetime) -> "Order":
+        what = terms.instrument, terms.side, terms.quantity, terms.order_type, terms.time_in_force
+        return cls(client_id, sequence, *what, terms.limit_price, terms.stop_price, terms.trail, now)
 
     @property
     def key(self) -> Key:
-        return self.exchange, self.symbol
+        return self.instrument.key
+
+    @property
+    def change(self) -> Decimal:
+        """What its fill adds to the position."""
+        return self.side.sign * self.quantity
 
     @property
     def is_open(self) -> bool:
         return self.status is VenueStatus.OPEN
 
+    @property
+    def is_working(self) -> bool:
+        return self.status in WORKING
+
+    @property
+    def is_stop(self) -> bool:
+        return self.stop_price is not None or self.trail is not None
+
+    @property
+    def deadline(self) -> datetime | None:
+        return min(filter(None, (self.expires_at, self.instrument.expiry)), default=None)
+
     def accepts(self, price: Decimal) -> bool:
         return self.limit_price is None or self.side.sign * (self.limit_price - price) >= 0
 
+    def filled(self, price: Decimal, at: datetime) -> "Order":
+        return replace(self, status=VenueStatus.FILLED, fill_price=price, closed_at=at)
+
+    def ended(self, status: VenueStatus, at: datetime, reason: str = "") -> "Order":
+        return replace(self, status=status, fill_price=None, reason=reason, closed_at=at)
+
     def report(self) -> OrderReport:
-        filled = self.quantity if self.status is VenueStatus.FILLED else ZERO
-        terms = self.quantity, self.limit_price, self.stop_price
-        filled_at = self.closed_at if filled else None
+        filled = self.status is VenueStatus.FILLED
         return OrderReport(
-            self.client_id, self.status, filled, self.fill_price, self.fees, self.reason, *terms, filled_at
+            client_id=self.client_id,
+            status=self.status,
+            filled_quantity=self.quantity if filled else ZERO,
+            average_price=self.fill_price,
+            fees=self.fees,
+            reason=self.reason,
+            quantity=self.quantity if self.quantity.is_finite() else None,
+            limit_price=self.limit_price,
+            stop_price=self.stop_price,
+            filled_at=self.closed_at if filled else None,
         )
-
-
-def fault(terms: OrderTerms) -> str | None:
-    """Why no account could place this order, if that is so."""
-    instrument = terms.instrument
-    if not instrument.tradable:
-        return f"{instrument.symbol} cannot be traded."
-    if not _on_grid(terms.quantity, instrument.lot):
-        return f"The quantity must be a positive multiple of the lot, {instrument.lot:f}, below a trillion."
-    for name, price, needed in (
-        ("limit", terms.limit_price, terms.order_type in (OrderType.LIMIT, OrderType.STOP_LIMIT)),
-        ("stop", terms.stop_price, terms.order_type in (OrderType.STOP, OrderType.STOP_LIMIT)),
-    ):
-        if needed != (price is not None):
-            return f"A {terms.order_type.replace('_', '-')} order {'needs a' if needed else 'takes no'} {name} price."
-        if price is not None and not _on_grid(price, instrument.tick):
-            return f"The {name} price must be a positive multiple of the tick, {instrument.tick:f}, below a trillion."
-    return None
-
-
-def _on_grid(value: Decimal, step: Decimal) -> bool:
-    return value.is_finite() and step <= value < _TOO_LARGE and value % step == 0
