@@ -57,8 +57,8 @@ one_of = st.sampled_from
 symbols, sides, sizes = one_of(["AAPL", "AAPL", "MSFT"]), one_of(["buy", "sell"]), one_of([10, 20, 30, 40, 50])
 # Counted back from the newest, so that what is drawn never depends on how a race went.
 picks = one_of([0, 0, 1, 2, 3])
-# What goes wrong with the first write: nothing, or it is lost before or after the venue acts on it.
-faults = one_of([None] * 5 + [{"drop": True}, {"drop": True, "accept": True}, {"garble": True, "accept": True}])
+# What goes wrong with the writes: nothing, or they are lost before or after the venue acts on them.
+faults = one_of([None] * 4 + [{"drop": True}, {"drop": True, "accept": True}, {"garble": True, "accept": True}])
 
 
 def placing(symbol, side, quantity, kind):
@@ -129,16 +129,13 @@ class Trading(RuleBasedStateMachine):
         token = (signer or self.world.signer).approval(self.person, card_id or card.id, digest, live=False)
         return tickets_pb2.TicketApproval(ticket_id=card.id, approval=token)
 
-    def release(self, cards, fault=None):
+    def release(self, cards, fault=None, overtake=False):
         """Approve these at once, and hold what the venue then receives to them."""
         before = referee.Account(self.venue)
         for call in WRITES if fault else ():
-            self.venue.fail(call, **fault)
+            self.venue.fail(call, times=None, **fault)
 
-        async def race():
-            return await asyncio.gather(*(self.tickets.ApproveTicket(self.grant, self.approval(c)) for c in cards))
-
-        for answer in self.run(race()):
+        for answer in self.run(self.race(cards, overtake)):
             self.world.seen[answer.answer.code] += 1
         self.venue.heal()
         signed = {}
@@ -156,6 +153,20 @@ class Trading(RuleBasedStateMachine):
         self.judged = len(self.venue.writes)
         assert referee.breaches(before, sent.values(), self.rules, self.venue) == []
 
+    async def race(self, cards, overtake):
+        """With `overtake`, the first reads the account and then stalls until the rest are done."""
+        calls = [self.tickets.ApproveTicket(self.grant, self.approval(card)) for card in cards]
+        if not (overtake and cards):
+            return await asyncio.gather(*calls)
+        stall = self.venue.fail("holdings", accept=True, hang=True)
+        first = asyncio.create_task(calls[0])
+        while not (stall.reached.is_set() or first.done()):
+            await asyncio.sleep(0.001)
+        stall.times = 0
+        rest = [await call for call in calls[1:]]
+        stall.release.set()
+        return [await first, *rest]
+
     def set_limits(self, changes):
         change = controls_pb2.LimitsChange(account_id=self.account, limits=document(changes))
         self.call(self.controls.UpdateLimits, change)
@@ -172,9 +183,14 @@ class Trading(RuleBasedStateMachine):
     def propose_and_approve(self, proposal, fault):
         self.release(self.ask(proposal), fault)
 
-    @rule(place=places, copies=one_of([1, 2, 3]), fault=faults)
-    def race_the_same_order(self, place, copies, fault):
-        self.release([card for _ in range(copies) for card in self.ask({"place": place})], fault)
+    @rule(place=places, copies=one_of([2, 3, 4]), fault=faults, overtake=st.booleans())
+    def race_the_same_order(self, place, copies, fault, overtake):
+        self.release([card for _ in range(copies) for card in self.ask({"place": place})], fault, overtake)
+
+    @rule(side=sides, kind=one_of(["market", "limit"]), fault=faults, overtake=st.booleans())
+    def race_for_the_last_of_the_room(self, side, kind, fault, overtake):
+        self.set_limits({"max_exposure": {"USD": int(referee.Account(self.venue).exposure()) + 5000}})
+        self.race_the_same_order(placing("AAPL", side, 30, kind), 2, fault, overtake)
 
     @rule(backs=st.lists(picks, min_size=1, max_size=4), fault=faults)
     def approve_again_or_at_once(self, backs, fault):
@@ -272,7 +288,7 @@ def world(database_url, monkeypatch):
 def test_no_sequence_sends_without_approval_twice_or_past_a_limit(world):
     # A race may go another way when it is replayed, so a failure is shown as it happened, unshrunk.
     budget = settings(
-        max_examples=25,
+        max_examples=15,
         stateful_step_count=40,
         deadline=None,
         database=None,
