@@ -100,7 +100,12 @@ async def test_c20_todays_minutes_do_not_depend_on_the_servers_zone():
             with pytest.MonkeyPatch.context() as patch:
                 patch.setenv("TZ", zone)
                 time.tzset()
-                for cached in (tape.live_minute, tape._quarters_of_day, calendar._page_of_midnights):
+                for cached in (
+                    tape.live_minute,
+                    tape._remembered_bars,
+                    tape._quarters_of_day,
+                    calendar._page_of_midnights,
+                ):
                     cached.cache_clear()
                 answers.append(await DemoMarket(Clock(at.astimezone())).candles(LISTED["TCS"], Interval.M1, 901))
     finally:

@@ -1,84 +1,17 @@
 import asyncio
-import itertools
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
 import pytest
 import sqlalchemy as sa
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 
-from sayso_core.db import Database, new_id
-from sayso_venues.demo import DemoMarket
-from sayso_venues.demo.catalog import LISTINGS
+from sayso_core.db import new_id
 from sayso_venues.paper import PaperBroker
-from sayso_venues.paper.tables import metadata
 from sayso_venues.protocol import VenueError
-from sayso_venues.types import Interval, OrderTerms, OrderType, Side, TimeInForce
-from tests.venues.clock import START, Clock
-
-LISTED = {listing.instrument.symbol: listing.instrument for listing in LISTINGS}
-AAPL = LISTED["AAPL"]
-CENT = Decimal("0.01")
-
-
-def terms(quantity, symbol="AAPL", *, limit=None, stop=None, lasting="gtc"):
-    """A negative quantity sells."""
-    quantity = Decimal(quantity)
-    kinds = [[OrderType.MARKET, OrderType.LIMIT], [OrderType.STOP, OrderType.STOP_LIMIT]]
-    side = Side.SELL if quantity.is_signed() else Side.BUY
-    kind = kinds[stop is not None][limit is not None]
-    prices = (None if price is None else Decimal(price) for price in (limit, stop))
-    return OrderTerms(LISTED[symbol], side, abs(quantity), kind, TimeInForce(lasting), *prices)
-
-
-class Desk:
-    """One new account, reached through each replica in turn."""
-
-    def __init__(self, databases):
-        self.clock = Clock()
-        self.market = DemoMarket(self.clock)
-        self.account = new_id("acc")
-        self._databases = itertools.cycle(databases)
-
-    @property
-    def broker(self):
-        return PaperBroker(next(self._databases), self.market, "ws", self.account, self.clock)
-
-    async def place(self, *args, **options):
-        return await self.send(new_id("ord"), terms(*args, **options))
-
-    async def send(self, client_id, order):
-        return (await self.broker.place({client_id: order}))[0]
-
-    async def now(self, report):
-        return (await self.broker.orders([report.client_id]))[0]
-
-    async def dollars(self):
-        return (await self.broker.holdings()).funds[0]
-
-    async def positions(self):
-        return [(held.quantity, held.average_price) for held in (await self.broker.holdings()).positions]
-
-    async def range_ahead(self, minutes):
-        """AAPL's low and high over the whole minutes to come."""
-        end = self.clock() + timedelta(minutes=minutes)
-        bars = await DemoMarket(Clock(end + timedelta(minutes=1))).candles(AAPL, Interval.M1, minutes, end)
-        return Decimal(str(min(bars.low))), Decimal(str(max(bars.high)))
-
-
-@pytest.fixture
-async def databases(database_url):
-    replicas = [Database(database_url, fsync=False) for _ in range(2)]
-    await replicas[0].write(metadata.create_all)
-    yield replicas
-    for replica in replicas:
-        replica.close()
-
-
-@pytest.fixture
-def desk(databases):
-    return Desk(databases)
+from sayso_venues.types import OrderTerms, OrderType, Product, Side, TimeInForce
+from tests.venues.clock import START
+from tests.venues.desk import AAPL, CENT, Desk, terms
 
 
 async def test_accounts_open_funded_and_stay_apart(desk, databases):
@@ -125,6 +58,9 @@ async def test_bad_orders_are_rejected_with_a_reason(desk):
         (terms(1, "NIFTY"), "cannot be traded"),
         (terms(1000), "Not enough funds"),
         (terms(-1000), "Not enough funds"),
+        (terms(1, trail="0.001"), "tick"),
+        (replace(terms(1), product=Product.INTRADAY), "intraday"),
+        (terms(1, replace(AAPL, symbol="NOPE")), "does not list"),
         (OrderTerms(AAPL, Side.BUY, Decimal(1), OrderType.LIMIT, TimeInForce.DAY), "needs a limit"),
     ):
         report = await desk.send(new_id("ord"), order)
@@ -264,42 +200,3 @@ async def test_idle_reads_write_nothing_and_never_scan_finished_orders(desk, dat
             for sql, values in [statement for statement in statements if "FROM paper_orders" in statement[0]]:
                 plan = str(connection.exec_driver_sql(f"EXPLAIN QUERY PLAN {sql}", values).all())
                 assert "status=?" in plan or "client_id=?" in plan
-
-
-steps = st.tuples(
-    st.sampled_from(["AAPL", "BTC-USD"]),
-    st.integers(-300, 300).filter(bool),
-    st.none() | st.integers(-40, 40),
-    st.none() | st.integers(-40, 40),
-    st.integers(0, 40_000),
-)
-
-
-@settings(
-    derandomize=True,
-    deadline=None,
-    max_examples=12,
-    database=None,
-    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.differing_executors],
-)
-@given(script=st.lists(steps, min_size=4, max_size=8))
-async def test_cash_and_positions_are_the_sum_of_the_fills(databases, script):
-    desk, placed = Desk(databases), []
-    for symbol, size, limit, stop, wait in script:
-        last = (await desk.market.quote(LISTED[symbol])).last
-        limit, stop = (
-            None if bps is None else (last * (10_000 + bps) / 10_000).quantize(CENT) for bps in (limit, stop)
-        )
-        quantity = Decimal(size) if symbol == "AAPL" else size * Decimal("0.00137")
-        placed.append((symbol, quantity, limit, await desk.place(quantity, symbol, limit=limit, stop=stop)))
-        desk.clock.advance(seconds=wait)
-    cash, held = Decimal(100_000), {"AAPL": 0, "BTC-USD": 0}
-    for symbol, quantity, limit, order in placed:
-        report = await desk.now(order)
-        if report.status == "filled":
-            assert limit is None or quantity * (limit - report.average_price) >= 0
-            cash -= quantity * report.average_price + report.fees
-            held[symbol] += quantity
-    holdings = await desk.broker.holdings()
-    assert holdings.funds[0].cash == cash
-    assert {p.instrument.symbol: p.quantity for p in holdings.positions} == {s: q for s, q in held.items() if q}
