@@ -148,12 +148,15 @@ class Funds:
 
 @dataclass(frozen=True, slots=True)
 class Position:
+    """One for each instrument. Risk counts any opposite order as closing it, whatever that order's product."""
+
     instrument: Instrument
     quantity: Decimal  # Negative when short; never zero.
     average_price: Decimal
     last: Decimal
     value: Decimal  # Quantity * last * multiplier, so it is signed.
     unrealised_pnl: Decimal
+    product: Product | None = None  # Where the venue needs it to close the position.
 
 
 @dataclass(frozen=True, slots=True)

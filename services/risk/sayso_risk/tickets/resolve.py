@@ -1,6 +1,6 @@
 """From a proposal to concrete steps, using the venue's own instruments and positions."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
 from sayso_core.money import ZERO, figure
@@ -16,7 +16,7 @@ from sayso_risk.orders.order import UNCONFIRMED, Order, Status
 from sayso_risk.tickets import steps
 from sayso_risk.tickets.requests import Closing, Legs, Modifying, Named, Placing, Reaching
 from sayso_risk.tickets.ticket import Step
-from sayso_venues.types import Instrument, Key, OrderTerms, OrderType, Side, TimeInForce
+from sayso_venues.types import Instrument, Key, OrderTerms, OrderType, Product, Side, TimeInForce
 
 
 @dataclass
@@ -24,6 +24,7 @@ class Resolver:
     risk: Risk
     account: Account
     positions: dict[Key, Decimal] | None = None  # Those from which the steps were worked out.
+    products: dict[Key, Product | None] = field(default_factory=dict)
 
     async def steps(self, proposal: Proposal) -> list[Step]:
         match proposal.WhichOneof("action"):
@@ -98,7 +99,13 @@ class Resolver:
             ):
                 found += [steps.on_order("cancel", order) for order in same_way]
             terms = OrderTerms(
-                instrument, side, ZERO, kind, TimeInForce.DAY, limit_price, product=steps.default_product(instrument)
+                instrument,
+                side,
+                ZERO,
+                kind,
+                TimeInForce.DAY,
+                limit_price,
+                product=self.products.get(instrument.key) or steps.default_product(instrument),
             )
             found += steps.sliced([("", terms)], abs(change))
         return steps.sequenced(found, positions, basket=False)
@@ -126,6 +133,7 @@ class Resolver:
         await updates.refresh(self.risk, self.account)
         holdings = await venues.read("positions", self.risk.venues.broker(self.account).holdings())
         self.positions = {position.instrument.key: position.quantity for position in holdings.positions}
+        self.products = {position.instrument.key: position.product for position in holdings.positions}
         return [position.instrument for position in holdings.positions]
 
     async def _working(self) -> list[Order]:
