@@ -27,6 +27,7 @@ _OTHER = ("model_failed", "The provider failed. Try again in a moment.")
 _LIBRARY_PREFIX = re.compile(r"^(litellm\.\w+: |\w+(Error|Exception)( - |: ))+")
 # OpenAI reports an empty balance as 429 and Anthropic as 400. Gemini reports a bad key as 400.
 _NO_CREDIT = re.compile(r"insufficient[_ ](quota|balance|credits)|credit balance is too low", re.IGNORECASE)
+_BAD_REQUEST = re.compile("invalid_|context_length")
 _BAD_KEY = "API_KEY_INVALID"
 _GEMINI_DELAY = re.compile(r'"retryDelay":\s*"([\d.]+)s"')
 _BODY_BYTES = 16_384
@@ -49,6 +50,22 @@ async def from_response(endpoint: Endpoint, response: aiohttp.ClientResponse) ->
         delay = _GEMINI_DELAY.search(text)
         problem.wait = _seconds(response.headers.get("Retry-After") or (delay[1] if delay else "0"))
     return problem
+
+
+def from_event(endpoint: Endpoint, line: bytes) -> Problem | None:
+    """The failure that a line of a stream reports, if it does, in any provider's format."""
+    try:
+        event = orjson.loads(line)
+        error = event.get("error") or event.get("response", {}).get("error") or (event["type"] == "error" and event)
+        if not error:
+            return None
+        if isinstance(error, str):
+            return refused(endpoint, 500, error)
+        code, kinds = error.get("code"), f"{error.get('type')} {error.get('code')}"
+        status = 402 if _NO_CREDIT.search(kinds) else 400 if _BAD_REQUEST.search(kinds) else 500
+        return refused(endpoint, code if isinstance(code, int) else status, str(error.get("message", "")))
+    except (ValueError, TypeError, AttributeError, LookupError):
+        return None
 
 
 def complaint(body: bytes) -> str:

@@ -39,6 +39,7 @@ def confine(session: aiohttp.ClientSession) -> None:
     # This client would ask Ollama about a model, outside the policy and blocking the event loop.
     litellm.module_level_client = HTTPHandler(client=httpx.Client(transport=httpx.MockTransport(_no_lookup)))
     litellm.disable_hf_tokenizer_download = True
+    litellm.disable_token_counter = True  # It would pass off its own slow estimate as the provider's count.
     litellm.suppress_debug_info = True
 
 
@@ -49,15 +50,6 @@ def _no_lookup(_: httpx.Request) -> httpx.Response:
 def finished(stream: Any) -> bool:
     """Whether the provider said that its reply was over. LiteLLM makes up a finish reason when a stream just ends."""
     return bool(stream.received_finish_reason or stream.intermittent_finish_reason)
-
-
-def ended_early(error: Exception) -> bool:
-    return "Stream ended before" in str(error)
-
-
-def counted(stream: Any) -> bool:
-    """Whether the provider counted the tokens. LiteLLM otherwise passes off its own estimate."""
-    return any(getattr(getattr(chunk, "usage", None), "prompt_tokens", 0) for chunk in stream.chunks)
 
 
 def uses_responses(endpoint: Endpoint) -> bool:

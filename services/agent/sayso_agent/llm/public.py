@@ -8,9 +8,11 @@ import litellm
 from sayso_agent.llm import dialects, errors, internals, wire
 from sayso_agent.llm.providers import Endpoint
 from sayso_agent.llm.reply import Message, Reply
+from sayso_core.db import new_id
 from sayso_core.problem import Problem
 
 _REPLAYED = ("reasoning_content", "thinking_blocks", "reasoning_items")
+_STREAMS = ("text/event-stream", "application/x-ndjson")
 
 
 async def stream(
@@ -30,9 +32,9 @@ async def stream(
                 chunks = [_take(chunk, reply) async for chunk in response]
             if exchange.problem or not internals.finished(response):
                 raise errors.cut_off()
-            _fill(reply, litellm.stream_chunk_builder(chunks, messages), internals.counted(response))
+            _fill(reply, litellm.stream_chunk_builder(chunks, messages))
         except Exception as error:
-            raise exchange.problem or _problem(endpoint, error) from None
+            raise exchange.problem or _problem(exchange, error) from None
 
 
 def _take(chunk: Any, reply: Reply) -> Any:
@@ -40,15 +42,18 @@ def _take(chunk: Any, reply: Reply) -> Any:
         if choice.delta.content:
             reply.add_text(choice.delta.content)
         reply.grow(len(getattr(choice.delta, "reasoning_content", None) or ""))
-        reply.grow(sum(len(call.function.arguments or "") + 1 for call in choice.delta.tool_calls or ()))
+        for call in choice.delta.tool_calls or ():
+            reply.grow(len(call.function.arguments or "") + 1)
+            if call.function.name and not call.id:  # As is Ollama's call with no arguments, which LiteLLM would drop.
+                call.id = new_id("call")
     return chunk
 
 
-def _fill(reply: Reply, whole: Any, counted: bool) -> None:
+def _fill(reply: Reply, whole: Any) -> None:
     message = whole.choices[0].message.model_dump(exclude_none=True)
     reply.calls = [_call(call) for call in message.get("tool_calls", [])]
     reply.extras = {key: message[key] for key in _REPLAYED if message.get(key)}
-    reply.usage = whole.usage.model_dump(exclude_none=True) if counted else None
+    reply.usage = whole.usage.model_dump(exclude_none=True) if whole.usage.prompt_tokens else None
     reply.finish_reason = whole.choices[0].finish_reason
 
 
@@ -57,10 +62,10 @@ def _call(call: Message) -> Message:
     return {key: part for key, part in call.items() if key != "index"} | {"id": call["id"].partition("__thought__")[0]}
 
 
-def _problem(endpoint: Endpoint, error: Exception) -> Problem:
-    if isinstance(error, Problem):
-        return error
-    if internals.ended_early(error):
-        return errors.cut_off()
-    status = getattr(error, "status_code", None)
-    return errors.refused(endpoint, status, str(error)) if isinstance(status, int) else errors.not_a_model(endpoint)
+def _problem(exchange: wire.Exchange, error: Exception) -> Problem:
+    if exchange.response is None:
+        return errors.refused(exchange.endpoint, 400, str(error))
+    # From here on LiteLLM's message may quote the body, which could be any page.
+    if exchange.response.content_type not in _STREAMS:
+        return errors.not_a_model(exchange.endpoint)
+    return error if isinstance(error, Problem) else errors.cut_off()

@@ -91,11 +91,17 @@ class _Body(httpx.AsyncByteStream):
                 if size > MAX_BYTES or objects > MAX_OBJECTS or len(rest) > MAX_CHARACTERS:
                     raise self._call.fail(too_long())
                 if end:
-                    yield _escaped(lines + end)
+                    yield self._checked(lines + end)
                 await asyncio.sleep(0)  # A full buffer would otherwise keep other runs off the loop.
         except aiohttp.ClientError:
             raise self._call.fail(errors.cut_off()) from None
-        yield _escaped(rest)
+        yield self._checked(rest)
+
+    def _checked(self, lines: bytes) -> bytes:
+        for line in lines.split(b"\n"):
+            if b'"error"' in line and not self._call.problem:
+                self._call.problem = errors.from_event(self._call.endpoint, line.removeprefix(b"data:"))
+        return _escaped(lines)
 
 
 def _escaped(lines: bytes) -> bytes:
