@@ -35,6 +35,10 @@ def test_an_expired_ticket_is_priced_again(newcomer, user, stack):
 
     newcomer.press("Re-price", ticket)
     expect(ticket).to_contain_text("Revised")
+    # The second half of a double click lands on Approve, and must not count.
+    ticket.get_by_role("button", name="Approve").hover()
+    newcomer.page.mouse.down(click_count=2)
+    newcomer.page.mouse.up(click_count=2)
     newcomer.decide(ticket, "Approve")
     expect(newcomer.thread.get_by_role("note")).to_contain_text("Filled. Bought 2 AAPL")
 

@@ -72,7 +72,8 @@ function Decision({ card, live, action }: { card: Card; live: boolean; action: R
           className="flex-1 @lg:w-29 @lg:flex-none"
           variant={live ? "danger" : "primary"}
           disabled={isPending}
-          onClick={() => mutate("approve")}
+          // A double click on Re-price must not end on the Approve button that takes its place.
+          onClick={({ detail: clicks }) => clicks < 2 && mutate("approve")}
         >
           <Check className="size-4" /> {isPending && variables === "approve" ? "Sending…" : "Approve"}
         </Button>

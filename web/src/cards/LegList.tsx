@@ -61,7 +61,7 @@ function LegRow({ leg, legs, positions }: Props & { leg: Leg }) {
         </div>
         <p className="text-xs/5 text-muted">
           {facts.filter(Boolean).join(" · ")}
-          {waits && <span className="text-accent"> · {describeWait(leg, legs)}</span>}
+          {waits && <span className="block text-accent">{describeWait(leg, legs)}</span>}
         </p>
         <Slices leg={leg} />
       </div>

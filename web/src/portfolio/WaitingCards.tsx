@@ -15,7 +15,7 @@ export function WaitingCards({ onReview }: { onReview: (cardId: string) => void 
         <Group title="Waiting for you">
           {data.cards.map((card) => (
             <li key={card.id}>
-              <p className="wrap-anywhere">{card.summary}</p>
+              <p className="line-clamp-3 wrap-anywhere">{card.summary}</p>
               <div className="mt-1.5 flex items-center gap-2">
                 <Button size="sm" onClick={() => onReview(card.id)}>
                   Review
