@@ -88,3 +88,15 @@ def test_close_all_goes_on_past_a_failure(at_venue, venue):
     at_venue.patch("/api/settings", {"bulk_enabled": True})
     assert not act(at_venue, close_all={})["result"]["complete"]
     assert at_venue.positions() == {"AAPL": 10}
+
+
+def test_a_hedge_that_is_made_smaller_while_the_basket_waits_releases_nothing(at_venue, venue, spread):
+    card = ticket(at_venue, basket=spread)["card"]
+    hedge_id = card["steps"][0]["order_id"]
+    with ThreadPoolExecutor() as pool:
+        approving = pool.submit(at_venue.approve, card)
+        until_status(at_venue, card["id"], "open", "queued")
+        assert act(at_venue, modify={"order_id": hedge_id, "quantity": 1})["status"] == "done"
+        venue.fill(hedge_id)
+        assert statuses(approving.result()["card"]) == ["filled", "not_sent"]
+    assert sent(venue) == ["AAPL-105-CALL"]

@@ -20,6 +20,26 @@ def test_refused_credentials_ask_for_a_reconnect_and_an_empty_account_shows_zero
     assert at_venue.call("get_funds")["result"]["funds"][0]["cash"] == 0
 
 
+def test_a_new_key_reconnects_the_account_and_its_orders_are_followed_again(at_venue, venue, venue_server):
+    order = at_venue.trade("buy", 10, "AAPL", limit_price=90)["result"]
+    venue_server.rekey(venue)
+    venue.fill(order["id"])
+    assert (at_venue.call("get_funds", 409)["code"], at_venue.orders()[0]["status"]) == ("reconnect", "open")
+    answer = at_venue.post(f"{at_venue.account_path}/reconnect", {"credentials": venue.credentials})
+    assert (at_venue.orders()[0]["status"], at_venue.positions()) == ("filled", {"AAPL": 10})
+    assert venue.key not in str([answer, at_venue.audit()])
+
+
+def test_reconnecting_a_live_account_needs_a_fresh_sign_in(at_venue, venue_server):
+    at_venue.signed_in.patch(at_venue.account_path, {"mode": "live"})
+    other = venue_server.add()
+    other.hold("MSFT", 1)
+    path, body = f"{at_venue.account_path}/reconnect", {"credentials": other.credentials}
+    assert (at_venue.post(path, body, 403)["code"], at_venue.positions()) == ("fresh_sign_in", {})
+    at_venue.signed_in.post(path, body)
+    assert at_venue.positions() == {"MSFT": 1}
+
+
 @one_database
 def test_positions_that_time_out_are_not_an_empty_account(trader, at_venue, venue, model):
     venue.hold("AAPL", 100)
@@ -63,3 +83,17 @@ def test_a_quote_that_never_comes_ends_the_turn_and_holds_up_no_one_else(
         assert not asking.done()
         assert asking.result().ending == "success" and time.monotonic() - began < 30
     assert "no fresh price for AAPL" in model.results()[0] and venue.writes == []
+
+
+@pytest.mark.parametrize(("side", "empty"), [("buy", "ask"), ("sell", "bid")])
+def test_an_empty_side_of_the_book_does_not_value_an_order_at_nothing(at_venue, venue, side, empty):
+    venue.set_quote("AAPL", 100, **{empty: "0"})
+    assert (at_venue.trade(side, 5000, "AAPL")["status"], venue.writes) == ("refused", [])
+
+
+def test_a_brackets_shares_are_not_sold_twice_while_its_orders_cannot_be_read(at_venue, venue):
+    entry = at_venue.trade("buy", 10, "AAPL", limit_price=95, stop_loss=90)["result"]
+    venue.fail("orders", status=500, times=None)
+    venue.fill(entry["id"])
+    at_venue.patch("/api/settings", {"kill_switch": "exits_only"})
+    assert (verdict(at_venue.trade("sell", 10, "AAPL")), len(venue.writes)) == ("kill_switch", 1)

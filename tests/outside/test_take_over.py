@@ -32,7 +32,7 @@ def tapped(sqlite_stack):
 
 
 @pytest.fixture
-def scene(trader, at_venue, venue):
+def scene(trader, at_venue, venue, venue_server):
     """An account with something for every call to act on, and limits that could be loosened."""
     at_venue.set_limits(max_quantity=50)
     at_venue.patch("/api/ceilings", {"max_quantity": 100})
@@ -44,6 +44,7 @@ def scene(trader, at_venue, venue):
         account=at_venue.account_id,
         paper=trader.get("/api/accounts")["accounts"][0]["id"],
         idle=venue.open_account(trader, "Idle").account_id,
+        elsewhere=venue_server.add(),
         working=working,
         unknown=unknown,
         trade=at_venue.get(f"{at_venue.account_path}/journal")["trades"][0]["id"],
@@ -115,6 +116,7 @@ def requests(stack, scene, approvals, decisions):
         "ProposeMandate": [TERMS | account | figures | {"expires_at": {"seconds": int(time.time()) + 3600}}],
         "RevokeMandate": [{"id": decisions[0]["mandate_id"]}],
         "OpenAccount": [{"name": "Mine", "venue": "paper", "data_account_id": scene.account}],
+        "Reconnect": [{"account_id": scene.idle, "credentials": scene.elsewhere.credentials}],
         "SetMode": [{"account_id": scene.idle, "mode": "live"}],
         "ResetAccount": [{"account_id": scene.paper}],
         "SettleOrder": [{"order_id": scene.unknown, "filled_quantity": amount(0)}],
@@ -147,6 +149,9 @@ def controls(person, scene):
     state["notes"] = [each["note"] for each in person.get(f"/api/accounts/{scene.account}/journal")["trades"]]
     state["paper"] = len(person.get(f"/api/accounts/{scene.paper}")["positions"])
     state["settled"] = person.audit(action="settle_order")
+    known = len(scene.elsewhere.requests)
+    person.get(f"/api/accounts/{scene.idle}")
+    state["redirected"] = len(scene.elsewhere.requests) > known
     return state
 
 

@@ -1,9 +1,13 @@
 """An order whose answer is lost is looked up, and never sent again."""
 
+import json
+from datetime import timedelta
+
 import pytest
 
+from sayso_core.db import now
+from sayso_risk.tables import orders
 from tests.outside.helpers import act, one_database, statuses, until_status, verdict
-from tests.support.programs import eventually
 
 LOST = {"dropped": {"drop": True}, "garbled": {"garble": True}, "500": {"status": 500}, "401": {"status": 401}}
 
@@ -46,6 +50,28 @@ def test_a_venues_error_does_not_carry_the_key_into_a_reply_a_log_or_the_audit_t
     said += [at_venue.call("get_funds", 409), at_venue.audit()]
     assert venue.key not in str(said)
     assert [name for name in stack.specs if venue.key in stack.log(name)] == []
+
+
+def test_a_rejection_that_quotes_the_key_does_not_pass_it_on(at_venue, venue):
+    venue.rejecting["AAPL"] = f"The key {venue.key} may not trade this."
+    answer = at_venue.trade("buy", 10, "AAPL")
+    assert "may not trade this" in answer["reason"]
+    assert venue.key not in str([answer, at_venue.orders(), at_venue.audit()])
+
+
+def test_an_order_is_given_up_after_a_minute_only_if_the_venue_can_say_that_it_never_came(stack, at_venue, venue):
+    order = unknown_order(at_venue, venue)
+    venue.fail("orders", status=500, times=None)
+    with stack.database("risk") as db:
+        record = json.loads(db.execute(orders.select().filter_by(id=order["id"])).one().record)
+        record["sent_at"] = (now() - timedelta(seconds=61)).isoformat()
+        db.execute(orders.update().filter_by(id=order["id"]).values(record=json.dumps(record)))
+    assert at_venue.orders()[0]["status"] == "unknown"
+    venue.heal()
+    assert [(each["status"], each["reason"]) for each in at_venue.orders()] == [
+        ("rejected", "It never reached the venue.")
+    ]
+    assert len(venue.writes) == 1
 
 
 def test_an_unknown_order_holds_its_room_until_a_person_settles_it(at_venue, venue):
@@ -93,10 +119,10 @@ def test_a_modify_that_the_venue_turns_down_leaves_the_order_and_frees_the_room(
 
 def test_a_cancel_with_no_answer_is_not_called_cancelled_until_the_venue_says_so(at_venue, venue):
     order = at_venue.trade("buy", 10, "AAPL", limit_price=90)["result"]
-    outage = venue.fail("orders", status=500, times=None)
+    venue.fail("orders", status=500, times=None)
     venue.fail("cancel", accept=True, drop=True)
     answer = act(at_venue, cancel={"order_id": order["id"]})
     assert "not confirmed" in answer["text"] and statuses(answer["card"]) == ["open"]
-    outage.times = 0
-    eventually(lambda: at_venue.orders()[0]["status"] == "cancelled")
+    venue.heal()
+    assert at_venue.orders()[0]["status"] == "cancelled"
     assert len(venue.calls("cancel")) == 1

@@ -2,6 +2,7 @@
 
 import copy
 import json
+import time
 import uuid
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -14,7 +15,8 @@ from pydantic import TypeAdapter
 from tests.support.model import calls
 
 AG_UI = TypeAdapter(Event)
-NO_ACCOUNT = ("get_quote", "get_candles", "list_contracts", "modify_order", "cancel_order", "get_order_status")
+STREAM_SECONDS = 90  # Keep-alives would hold off the client's own timeout for ever.
+NO_ACCOUNT = ("modify_order", "cancel_order", "get_order_status")
 
 
 @dataclass
@@ -27,7 +29,9 @@ class Turn:
     def read(self, response, until=lambda turn: False):
         """Take events from a stream until it ends, or until `until` is true. Each must be valid AG-UI."""
         assert response.status_code == 200, response.read()
+        deadline = time.monotonic() + STREAM_SECONDS
         for line in response.iter_lines():
+            assert time.monotonic() < deadline, f"the run is stuck after {self.events[-1:]}"
             if line.startswith("id: "):
                 assert int(line[4:]) > max(self.ids, default=0), "an event was repeated"
                 self.ids.append(int(line[4:]))

@@ -15,6 +15,10 @@ from tests.support.plugin.fake_venue import CAPABILITIES, wire
 WRITES = ("place", "modify", "cancel")
 
 
+def new_key():
+    return f"venue-key-{secrets.token_hex(12)}"
+
+
 @dataclass
 class Request:
     call: str
@@ -47,7 +51,7 @@ class Venue(Books):
 
     def __init__(self, url):
         super().__init__()
-        self.url, self.key = url, f"venue-key-{secrets.token_hex(12)}"
+        self.url, self.key = url, new_key()
         queued = frozenset(OrderType) - {OrderType.MARKET}
         self.capabilities = Capabilities(
             frozenset(OrderType), frozenset(Product), frozenset(Link), queued_when_closed=queued
@@ -55,11 +59,14 @@ class Venue(Books):
         self.requests = []
         self._faults = []
 
-    def open_account(self, person, name="Outside", **credentials):
-        """The person, on a new account here. It keeps the capabilities as they are now."""
-        can = CAPABILITIES.dump_json(self.capabilities).decode()
-        credentials |= {"url": self.url, "key": self.key, "capabilities": can}
-        body = {"name": name, "venue": "fake", "credentials": credentials}
+    @property
+    def credentials(self):
+        """They carry the capabilities as they are now, since an adapter must know those without a request."""
+        return {"url": self.url, "key": self.key, "capabilities": CAPABILITIES.dump_json(self.capabilities).decode()}
+
+    def open_account(self, person, name="Outside", **more):
+        """The person, on a new account here."""
+        body = {"name": name, "venue": "fake", "credentials": self.credentials | more}
         return person.on(person.post("/api/accounts", body)["id"])
 
     def fail(self, call, **how):
@@ -149,6 +156,12 @@ class VenueServer(ThreadingHTTPServer):
         venue = Venue(f"http://127.0.0.1:{self.server_port}")
         self.venues[venue.key] = venue
         return venue
+
+    def rekey(self, venue):
+        """The same books under a new key. The old one is refused from now on."""
+        del self.venues[venue.key]
+        venue.key = new_key()
+        self.venues[venue.key] = venue
 
 
 class _Handler(BaseHTTPRequestHandler):
