@@ -109,8 +109,13 @@ def test_a_ticket_is_an_exit_exactly_when_no_fills_grow_a_position_or_bare_a_sho
 @seed(2)
 @thorough
 @given(situations(closing=False))
-def test_a_short_counts_as_uncovered_exactly_when_some_fills_bare_it(case):
-    assert bool(case.uncovered) == any(bares_a_short(*each) for each in outcomes(case))
+def test_the_worst_naked_short_never_grows_unnoticed_and_no_alarm_is_false(case):
+    found = list(outcomes(case))
+    if case.uncovered:
+        assert any(bares_a_short(*each) for each in found)
+    else:
+        for right in ("call", "put"):
+            assert max(naked(filled, right) for _, filled in found) <= max(naked(each, right) for each, _ in found)
 
 
 stocks = st.sampled_from([ACME, BOLT])

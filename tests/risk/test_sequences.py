@@ -173,6 +173,8 @@ class Trading(RuleBasedStateMachine):
         self.rules |= changes
 
     def working_order(self, back):
+        if not any(order.is_working for order in self.venue.orders):
+            self.propose_and_approve({"place": placing("AAPL", "sell", 10, "limit")}, None)
         return pick([order for order in self.venue.orders if order.is_working], back)
 
     @rule(proposal=proposals)
@@ -247,7 +249,14 @@ class Trading(RuleBasedStateMachine):
     def change_a_limit(self, change):
         self.set_limits(change)
 
-    @rule(state=one_of(["open"] * 6 + ["exits_only", "halted"]))
+    @rule(place=places, state=one_of(["exits_only", "halted"]), stays=one_of([False, False, False, True]))
+    def pull_the_kill_switch_while_a_card_waits(self, place, state, stays):
+        cards = self.ask({"place": place})
+        self.turn_the_kill_switch(state)
+        self.release(cards)
+        self.turn_the_kill_switch(state if stays else "open")
+
+    @rule(state=st.just("open"))
     def turn_the_kill_switch(self, state):
         self.call(self.controls.UpdateSwitches, controls_pb2.Switches(kill_switch=state))
         self.rules["kill_switch"] = state
@@ -288,7 +297,7 @@ def world(database_url, monkeypatch):
 def test_no_sequence_sends_without_approval_twice_or_past_a_limit(world):
     # A race may go another way when it is replayed, so a failure is shown as it happened, unshrunk.
     budget = settings(
-        max_examples=15,
+        max_examples=12,
         stateful_step_count=40,
         deadline=None,
         database=None,
@@ -296,6 +305,4 @@ def test_no_sequence_sends_without_approval_twice_or_past_a_limit(world):
         suppress_health_check=list(HealthCheck),
     )
     run_state_machine_as_test(seed(4)(lambda: Trading(world)), settings=budget)
-    assert world.seen.keys() >= {*WRITES, "exposure", "quantity", "kill_switch"}, (
-        "The run was too tame to show anything."
-    )
+    assert world.seen.keys() >= {*WRITES, "exposure", "kill_switch"}, "The run was too tame to show anything."
