@@ -8,7 +8,7 @@ from sayso_agent.llm.providers import PROVIDERS, Endpoint
 from sayso_agent.llm.reply import Reply
 from sayso_core.outbound import OutboundPolicy
 from sayso_core.problem import Problem
-from tests.support.model import calls, says
+from tests.support.model import calls, fails, says
 
 SCHEMA = {"type": "object", "properties": {"symbol": {"type": "string"}}, "required": ["symbol"]}
 TOOLS = [{"type": "function", "function": {"name": "quote", "description": "A price.", "parameters": SCHEMA}}]
@@ -48,8 +48,9 @@ async def test_a_missing_key_is_never_replaced_by_one_from_the_environment(model
     for owner in [*PROVIDERS, "google", "ollama", "or", "litellm"]:
         monkeypatch.setenv(f"{owner.upper()}_API_KEY", ENVIRONMENT_KEY)
     monkeypatch.setenv("ANTHROPIC_AUTH_TOKEN", ENVIRONMENT_KEY)
+    model.script(fails(401, "no key"))
     async with OutboundPolicy().session() as session:
-        with pytest.raises(Problem):  # The fake has no script, and speaks one format; its request is what counts.
+        with pytest.raises(Problem):  # The fake speaks one format; its request is what counts.
             await ModelClient(session).stream(
                 Endpoint(PROVIDERS[provider], name, model.url, None), history(), TOOLS, Reply(print)
             )

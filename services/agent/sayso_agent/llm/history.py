@@ -44,7 +44,9 @@ def _binding(endpoint: Endpoint, messages: list[Message], tools: list[Message]) 
 
 
 def _assistant(message: Message, reasoning: bool) -> Message:
-    kept = {key: part for key, part in message.items() if key != _MARK} if reasoning else {"role": "assistant"}
+    kept: Message = {"role": "assistant"}
+    if reasoning:
+        kept |= {key: part for key, part in message.items() if key != _MARK}
     if (message.get("content") or "").strip():
         kept["content"] = message["content"]
     elif message.get("tool_calls"):
