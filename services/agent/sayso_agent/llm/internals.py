@@ -32,7 +32,7 @@ class Request(NamedTuple):
 def confine(session: aiohttp.ClientSession) -> None:
     """Make `session`, with its outbound policy, LiteLLM's only way out. Its `client` argument misses some routes."""
     transport = wire.Transport(session)
-    AsyncHTTPHandler.create_async_transport = staticmethod(lambda *_, **__: transport)  # type: ignore[method-assign]
+    AsyncHTTPHandler.create_async_transport = staticmethod(lambda *_, **__: transport)  # type: ignore[method-assign, assignment]
     litellm.aclient_session = httpx.AsyncClient(transport=transport, trust_env=False)
     litellm.module_level_aclient = AsyncHTTPHandler()
     litellm.in_memory_llm_clients_cache.flush_cache()  # type: ignore[no-untyped-call]
