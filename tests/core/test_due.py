@@ -91,3 +91,11 @@ async def test_work_that_fails_is_tried_again(db):
     async with background(work.work(handle)):
         await drained(db)
     assert tries == ["a"] * 3
+
+
+async def test_a_replica_never_takes_over_its_own_lapsed_lease(db, monkeypatch):
+    monkeypatch.setattr(due, "LEASE", timedelta(0))
+    work = DueWork(db, "k")
+    with work.keeping(await db.write(lambda c: work.seize(c, "w", "a"))):
+        assert await work.claim() == []
+        assert len(await DueWork(db, "k").claim()) == 1

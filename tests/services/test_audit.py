@@ -119,8 +119,21 @@ def test_an_order_slipped_in_after_the_checkpoint_lacks_an_approval(stack, user)
     user.trade("buy", 1, "AAPL")
     user.get("/api/audit/verify")
     bigger = ('\\"quantity\\":\\"1\\"', '\\"quantity\\":\\"900\\"')
-    rewrite(stack, user, lambda rows: [*rows, rows[4] | {"detail": rows[4]["detail"].replace(*bigger)}])
-    assert user.get("/api/audit/verify")["problem"] == "Row 9 lacks a valid approval."
+
+    def posing_as_a_mandate(row):
+        detail = json.loads(row["detail"])
+        invented = json.dumps(json.loads(detail["signed"]) | {"mandate_id": row["ticket_id"]})
+        return json.dumps(detail | {"mandate": detail["signed"], "signed": invented})
+
+    for forged in (lambda row: row["detail"].replace(*bigger), posing_as_a_mandate):
+        rewrite(
+            stack,
+            user,
+            lambda rows, forged=forged: [*rows[:8], rows[4] | {"ticket_id": "tkt_new", "detail": forged(rows[4])}],
+        )
+        assert user.get("/api/audit/verify")["problem"] == "Row 9 lacks a valid approval."
+    rewrite(stack, user, lambda rows: [*rows[:8], dict(rows[4])])
+    assert user.get("/api/audit/verify")["problem"] == "Row 9 spends an approval a second time."
     rewrite(stack, user, lambda rows: [*rows[:8], dict(rows[5])])
     assert user.get("/api/audit/verify")["problem"] == "Row 9 sends what no approval covers."
 
@@ -183,6 +196,15 @@ def test_risk_names_the_writer_and_a_reporter_answers_only_its_own_attempts(stac
     assert rpc(stack, "Record", token, reporter_key=key, **row).seq == 3
     assert [(each["seq"], each["writer"]) for each in user.audit(unanswered=True)] == [(3, "tools")]
     assert user.get("/api/audit/verify")["ok"]
+
+
+def test_only_admins_read_other_peoples_rows(stack, user):
+    trader = stack.add_person("trader", user.workspace_id)
+    user.trade("buy", 1, "AAPL")
+    trader.trade("buy", 1, "MSFT")
+    assert len(user.audit()) == 16
+    assert trader.audit(user_id=user.user_id) == trader.audit() == user.audit()[8:]
+    trader.get("/api/audit/export", 403)
 
 
 def test_the_cli_verifies_online_and_offline(sqlite_stack, tmp_path):

@@ -50,6 +50,14 @@ def test_a_person_can_trade_and_halt_with_agent_and_tools_down_and_the_run_catch
     assert trader.follow(turn).text == "Bought."
 
 
+def test_a_stop_that_cannot_withdraw_the_card_says_so_and_the_run_goes_on(stack, user):
+    turn = user.ask("/buy 1 AAPL")
+    with stack.without("tools"):
+        assert "could not be withdrawn" in user.post(f"/api/runs/{turn.run_id}/stop", status=503)["detail"]
+        user.approve(turn.cards[0])
+    assert user.follow(turn).results[0].startswith("Filled.")
+
+
 def test_answers_still_stream_without_redis(stack, trader, model):
     lost = threading.Event()
     model.script(says("one two ", lost, "three"), says("Still fine."))

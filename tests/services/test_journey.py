@@ -93,6 +93,32 @@ def test_resume_decides_nothing_and_then_streams_the_rest(trader, model):
     assert trader.http.get("/api/runs/second-run/events").text.count("Bought.") == 1
 
 
+def test_resuming_two_cards_gives_one_run_with_both_results(trader, model):
+    model.script(BUY + calls("place_order", symbol="MSFT", side="buy", quantity=1), says("Both."))
+    turn = trader.ask("Buy both")
+    cards = turn.cards
+    for card in cards:
+        trader.approve(card)
+        trader.follow(turn, follow=False)
+    rest = trader.ask(
+        "Buy both", turn.thread_id, resume=[{"interruptId": card, "status": "resolved"} for card in cards]
+    )
+    assert (len(rest.of("RUN_STARTED")), len(rest.of("RUN_FINISHED")), len(rest.results), rest.text) == (
+        1,
+        1,
+        2,
+        "Both.",
+    )
+
+
+def test_a_new_question_that_comes_with_a_resume_is_answered(trader, model):
+    model.script(BUY, says("Yes."))
+    turn = trader.ask("Buy 5 Apple")
+    resume = [{"interruptId": turn.cards[0], "status": "resolved"}]
+    assert trader.ask("Are you there?", turn.thread_id, resume=resume).text == "Yes."
+    assert model.requests[-1]["messages"][-1]["content"] == "Are you there?"
+
+
 def test_a_cancelled_resume_rejects_the_card(trader, model):
     model.script(BUY, says("Dropped."))
     turn = trader.ask("Buy 5 Apple")

@@ -48,7 +48,8 @@ def test_any_trader_can_pull_the_kill_switch_and_only_an_admin_can_clear_it(stac
         {"kill_switch": "halted", "bulk_enabled": True},
     ]:
         trader.patch("/api/settings", change, 403)
-    assert user.patch("/api/settings", {"kill_switch": "open"})["kill_switch"] == "open"
+    assert user.patch("/api/settings", {"kill_switch": "open"}, 403)["code"] == "fresh_sign_in"
+    assert user.signed_in.patch("/api/settings", {"kill_switch": "open"})["kill_switch"] == "open"
 
 
 def test_the_rate_limit_counts_only_tickets_that_added_risk(user):

@@ -115,6 +115,7 @@ def test_a_modify_is_guarded_as_the_order_it_would_become(user):
     assert user.approve(second)["code"] == "up_to_date"
     assert user.approve(modify(limit_price=near(user, "AAPL", "1.02"))["card"])["result"]["status"] == "filled"
     assert user.positions() == {"AAPL": 20}
+    assert "at limit 100.00 USD" in user.get(f"/api/cards/{first['id']}")["outcome"]
 
 
 def test_a_smart_order_is_judged_on_the_difference_and_lapses_if_the_position_moves(user):
@@ -240,3 +241,5 @@ def test_a_manual_ticket_takes_the_same_requests_and_refuses_unknown_fields(user
         {"place": 7},
     ]:
         user.post("/api/tickets", body, 422)
+    assert user.http.post("/api/tickets", content=b'{"\\ud800": 1}').status_code == 422
+    user.call("place_order", 422, symbol="AAPL 250 call", side="buy", quantity=10**12, limit_price=10**12)

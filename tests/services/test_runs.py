@@ -7,8 +7,11 @@ from decimal import Decimal
 import pytest
 import sqlalchemy as sa
 
+from sayso_core.grants import Scope
 from tests.support.model import calls, fails, says
 from tests.support.person import Turn
+from tests.support.replica import replica
+from tests.support.rpc import grant, rpc
 
 QUOTE = calls("get_quote", symbol="AAPL")
 BUY = calls("place_order", symbol="AAPL", side="buy", quantity=5)
@@ -66,6 +69,56 @@ def test_posting_a_run_again_replays_it(trader, model):
     first = trader.ask("Hello", "t", "r")
     assert trader.ask("Hello", "t", "r").events == first.events
     assert [turn["number"] for turn in trader.get("/api/conversations/t")["turns"]] == [1]
+
+
+def test_a_run_id_cannot_be_reused_in_another_conversation(user):
+    user.ask("/funds", "t", "r")
+    body = {"threadId": "u", "runId": "r", "messages": [{"id": "1", "role": "user", "content": "/orders"}]}
+    assert user.post("/api/runs", body, 409)["code"] == "run_id_taken"
+
+
+def test_call_ids_are_unique_in_a_conversation_whatever_the_model_sends(trader, model):
+    model.script(QUOTE, says("Up."), QUOTE, says("Down."))
+    turns = [trader.ask("Price?", "t") for _ in range(2)]
+    assert len({turn.of("TOOL_CALL_START")[0]["toolCallId"] for turn in turns}) == 2
+
+
+def test_a_question_that_the_provider_rejects_is_not_sent_again(trader, model):
+    model.script(fails(400, "too long"), says("Hi."))
+    trader.ask("x" * 90_000, "t")
+    assert trader.ask("Hello", "t").text == "Hi."
+    assert len(model.requests[-1]["messages"]) == 2
+
+
+def test_half_a_character_from_a_model_harms_nothing(user, model):
+    user.connect(model, "groq/any", api_key="key")  # LiteLLM's own reader lets it through.
+    model.script(says("a\ud83d ", "b"), says("Fine."))
+    assert [user.ask("Hello", "t").text for _ in range(2)] == ["a\ufffd b", "Fine."]
+
+
+def test_a_stop_or_a_delete_that_races_with_an_order_leaves_no_card(user):
+    def race(number):
+        turn = user.ask("/buy 1 AAPL", until=lambda turn: turn.of("TOOL_CALL_END" if number % 3 else "RUN_STARTED"))
+        method, path = (
+            ("POST", f"runs/{turn.run_id}/stop") if number % 2 else ("DELETE", f"conversations/{turn.thread_id}")
+        )
+        user.send(method, f"/api/{path}", status=204)
+
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(race, range(18)))
+    assert user.get("/api/cards")["cards"] == []
+
+
+def test_a_stop_at_another_replica_keeps_the_text_and_closes_it(stack, trader, model):
+    more = threading.Event()
+    model.script(says("one two ", more))
+    with replica(stack, "agent") as second:
+        turn = trader.ask("Count", until=lambda turn: turn.text == "one two ")
+        rpc(second, "StopRun", grant(stack, trader, Scope.CHAT).token, run_id=turn.run_id)
+        assert trader.follow(turn).ending == "cancelled"
+    stored = trader.follow(Turn(turn.thread_id, turn.run_id))
+    assert stored.events == turn.events and stored.of("TEXT_MESSAGE_END") and stored.custom("sayso.usage")
+    more.set()
 
 
 def test_malformed_calls_go_back_to_the_model_to_mend(trader, model):

@@ -126,3 +126,12 @@ def test_bad_input_gets_a_problem_that_says_what_to_do(user, path, content, stat
     reply = user.http.post(path, content=content, headers={"content-type": "application/json"})
     assert reply.status_code in (status if isinstance(status, tuple) else (status,))
     assert reply.headers["content-type"] == "application/problem+json" and reply.json()["detail"]
+
+
+def test_a_token_needs_no_content_type_and_an_error_keeps_the_connection(user):
+    form = {"content-type": "application/x-www-form-urlencoded"}
+    assert user.http.patch("/api/settings", content=b'{"trading_enabled": true}', headers=form).json()[
+        "trading_enabled"
+    ]
+    assert user.http.get("/api/conversations", params={"before": "0001-01-01T00:00:00+10:00"}).status_code == 422
+    assert user.get("/api/settings")["trading_enabled"]

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping
+from datetime import datetime
 from typing import Any
 
 import orjson
@@ -44,6 +45,7 @@ class Auditor:
         self._workspace_id = workspace_id
         self._whole = seq == 0
         self._approved: dict[str, set[tuple[str, str]]] = {}  # What each ticket in hand may still send.
+        self._spent: set[str] = set()
 
     def take(self, row: AuditRow) -> None:
         if row["seq"] != self.seq + 1:
@@ -64,6 +66,9 @@ class Auditor:
     def _follow_approvals(self, row: AuditRow) -> None:
         kind, action, ticket_id = row["kind"], row["action"], row["ticket_id"]
         if (kind, action) == ("attempt", "approval"):
+            if ticket_id in self._spent:
+                raise Broken(f"Row {row['seq']} spends an approval a second time.")
+            self._spent.add(ticket_id)
             self._approved[ticket_id] = self._steps(row)
         elif (kind, action) == ("result", "approval"):
             self._approved.pop(ticket_id, None)
@@ -80,8 +85,22 @@ class Auditor:
             ticket, approval = orjson.loads(detail["signed"]), self._verifier.read_approval(detail["approval"])
             signed = detail["mandate"] if ticket["mandate_id"] else detail["signed"]
             expected = (self._workspace_id, ticket["mandate_id"] or row["ticket_id"], digest(signed))
-            if (approval.workspace_id, approval.card_id, approval.digest) == expected:
+            genuine = (approval.workspace_id, approval.card_id, approval.digest) == expected
+            if genuine and (not ticket["mandate_id"] or _covers(orjson.loads(signed), ticket)):
                 return {(f"{step['action']}_order", step["order_id"]) for step in ticket["steps"]}
         except (Problem, ValueError, LookupError, TypeError):
             pass
         raise Broken(f"Row {row['seq']} lacks a valid approval.")
+
+
+def _covers(signed: Any, ticket: Any) -> bool:
+    """The terms of a mandate that need no replay of the bot's fills."""
+    mandate = signed["mandate"]
+    listed = {(each["exchange"], each["symbol"]) for each in mandate["instruments"]}
+    traded = {
+        (step["terms"]["instrument"]["exchange"], step["terms"]["instrument"]["symbol"]) for step in ticket["steps"]
+    }
+    in_time = datetime.fromisoformat(ticket["created_at"]) < datetime.fromisoformat(mandate["expires_at"])
+    return (
+        in_time and traded <= listed and all(ticket["account"][key] == signed["account"][key] for key in ("id", "mode"))
+    )

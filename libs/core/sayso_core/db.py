@@ -23,7 +23,10 @@ from sqlalchemy.dialects import postgresql, sqlite
 T = TypeVar("T")
 Row = sa.Row[*tuple[Any, ...]]
 
-POOL_SIZE = 8
+# Threads, each with a connection. They are kept apart so that slow reads never delay a write.
+READERS, WRITERS, SCANNERS = 4, 4, 2
+# libpq's defaults would wait for hours on a server that has vanished.
+_DEAD_SERVER = {"connect_timeout": 5, "tcp_user_timeout": 15_000, "keepalives_idle": 5, "keepalives_interval": 2}
 
 
 def now() -> datetime:
@@ -70,17 +73,18 @@ class Database:
         """Without `fsync`, SQLite survives a crash of the process but may lose its last commits to a power cut."""
         self._engine = sa.create_engine(
             url,
-            pool_size=POOL_SIZE + 1,
+            pool_size=READERS + WRITERS + SCANNERS,
             pool_pre_ping=not url.startswith("sqlite"),
+            connect_args={} if url.startswith("sqlite") else _DEAD_SERVER,
             hide_parameters=True,
             json_serializer=lambda value: orjson.dumps(value).decode(),
             json_deserializer=orjson.loads,
         )
         self._sqlite = self._engine.dialect.name == "sqlite"
-        self._readers = self._writers = ThreadPoolExecutor(POOL_SIZE, "sql")
+        self._readers, self._scanners = ThreadPoolExecutor(READERS, "sql"), ThreadPoolExecutor(SCANNERS, "sql-scan")
+        # SQLite has one writer; queueing here is fairer and quicker than its sleep-and-retry.
+        self._writers = ThreadPoolExecutor(1 if self._sqlite else WRITERS, "sql-write")
         if self._sqlite:
-            # SQLite has one writer; queueing here is fairer and quicker than its sleep-and-retry.
-            self._writers = ThreadPoolExecutor(1, "sql-write")
 
             @sa.event.listens_for(self._engine, "connect")
             def configure(connection: Any, _: object) -> None:
@@ -98,6 +102,10 @@ class Database:
         """Run `work`; each of its statements sees what is committed at that moment."""
         return await asyncio.get_running_loop().run_in_executor(self._readers, copy_context().run, self._read, work)
 
+    async def scan(self, work: Callable[[sa.Connection], T]) -> T:
+        """A read that may take seconds."""
+        return await asyncio.get_running_loop().run_in_executor(self._scanners, copy_context().run, self._read, work)
+
     async def all(self, query: sa.Executable) -> Sequence[Row]:
         return await self.read(lambda connection: connection.execute(query).all())
 
@@ -107,6 +115,12 @@ class Database:
     async def execute(self, statement: sa.Executable) -> int:
         """Run one statement in its own transaction, and count the rows that it changed."""
         return await self.write(lambda connection: connection.execute(statement).rowcount)
+
+    async def is_up(self) -> bool:
+        try:
+            return await asyncio.wait_for(self.first(sa.select(1)), 1.5) is not None
+        except (TimeoutError, sa.exc.DBAPIError):
+            return False
 
     async def migrate(self, versions: Path) -> None:
         """Apply the Alembic revisions in a folder."""
@@ -123,8 +137,8 @@ class Database:
         await self.write(upgrade)
 
     def close(self) -> None:
-        self._writers.shutdown()
-        self._readers.shutdown()
+        for threads in (self._writers, self._readers, self._scanners):
+            threads.shutdown()
         self._engine.dispose()
 
     def _write(self, work: Callable[[sa.Connection], T]) -> T:

@@ -6,6 +6,7 @@ import contextvars
 from collections.abc import Awaitable, Callable, Collection, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partial
 
 import sqlalchemy as sa
 
@@ -122,9 +123,8 @@ class DueWork:
                 self._nudged.clear()
                 try:
                     if self._held and now() - renewed > LEASE / 4:
+                        await self._db.write(partial(self._renew, list(self._held)))
                         renewed = now()
-                        held = c.lease.in_(list(self._held))
-                        await self._db.execute(table.update().where(held).values(ready_at=renewed + LEASE))
                     await self._take(handler)
                 except sa.exc.DBAPIError:
                     log.exception("could not look for due work", kind=self._kind)
@@ -138,7 +138,8 @@ class DueWork:
     async def claim(self) -> list[Job]:
         """Lease some of the work that is due."""
         due = sa.select(c.workspace_id, c.key).where(c.kind == self._kind, c.ready_at <= now())
-        due = due.order_by(c.ready_at).limit(BATCH)
+        # After a stall of the database this replica's own leases look lapsed, but their work is still in hand.
+        due = due.where(c.lease.is_(None) | c.lease.not_in(list(self._held))).order_by(c.ready_at).limit(BATCH)
         if await self._db.first(due) is None:  # An idle poll takes no write lock.
             return []
         return await self._db.write(
@@ -146,6 +147,9 @@ class DueWork:
                 self.seize(connection, *row) for row in connection.execute(due.with_for_update(skip_locked=True)).all()
             ]
         )
+
+    def _renew(self, leases: list[str], connection: sa.Connection) -> None:
+        connection.execute(table.update().where(c.lease.in_(leases)).values(ready_at=now() + LEASE))
 
     async def _take(self, handler: Handler) -> None:
         jobs = await self.claim()

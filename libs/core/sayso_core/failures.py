@@ -1,5 +1,7 @@
 """Turns any exception into the problem that a caller is told."""
 
+from decimal import DecimalException
+
 import sqlalchemy.exc
 from pydantic import ValidationError
 
@@ -13,7 +15,7 @@ def as_problem(error: Exception) -> Problem:
             return error
         case ValidationError():
             return explain(error)
-        case sqlalchemy.exc.DataError() | UnicodeEncodeError():
+        case sqlalchemy.exc.DataError() | UnicodeEncodeError() | OverflowError() | DecimalException():
             return invalid("A value is out of range, or holds a NUL or half a character. Correct it and try again.")
     log.error("unexpected failure", exc_info=(type(error), error, error.__traceback__))
     if isinstance(error, sqlalchemy.exc.OperationalError):

@@ -25,6 +25,10 @@ class Role(StrEnum):
     TRADER = "trader"
     VIEWER = "viewer"
 
+    @property
+    def is_admin(self) -> bool:
+        return self in (Role.OWNER, Role.ADMIN)
+
 
 class Origin(StrEnum):
     HAND = "hand"

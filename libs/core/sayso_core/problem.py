@@ -13,7 +13,7 @@ class Problem(Exception):
         super().__init__(detail)
         self.status = status
         self.code = code
-        self.detail = detail
+        self.detail = detail.encode(errors="replace").decode()  # It may quote half a character.
 
 
 def not_found(what: str) -> Problem:

@@ -8,8 +8,9 @@ from typing import Any, TypeVar
 import grpc
 from google.protobuf import descriptor_pool, message_factory
 from google.protobuf.descriptor import MethodDescriptor
-from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_health.v1 import health_pb2, health_pb2_grpc
 
+from sayso_core.db import Database
 from sayso_core.failures import as_problem
 from sayso_core.grants import Grant, Scope, Verifier
 from sayso_core.problem import Problem
@@ -78,15 +79,26 @@ class Peer:
         return bool(reply.status == health_pb2.HealthCheckResponse.SERVING)
 
 
+class _Health(health_pb2_grpc.HealthServicer):
+    def __init__(self, db: Database | None) -> None:
+        self._db = db
+
+    async def Check(self, request: object, context: object) -> health_pb2.HealthCheckResponse:
+        up = self._db is None or await self._db.is_up()
+        return health_pb2.HealthCheckResponse(status="SERVING" if up else "NOT_SERVING")
+
+
 @asynccontextmanager
-async def serve(address: str, verifier: Verifier, apis: Iterable[object]) -> AsyncIterator[None]:
+async def serve(
+    address: str, verifier: Verifier, apis: Iterable[object], db: Database | None = None
+) -> AsyncIterator[None]:
     """Each API's class is named after a proto service, and has `async def Method(grant, request)` for its RPCs."""
     server = grpc.aio.server(options=[*_SIZES, ("grpc.so_reuseport", 0)])
     for api in apis:
         service = descriptor_pool.Default().FindServiceByName(f"sayso.{type(api).__name__}")
         handlers = {method.name: _handler(method, getattr(api, method.name), verifier) for method in service.methods}
         server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(service.full_name, handlers)])
-    health_pb2_grpc.add_HealthServicer_to_server(health.aio.HealthServicer(), server)
+    health_pb2_grpc.add_HealthServicer_to_server(_Health(db), server)
     server.add_insecure_port(address)
     await server.start()
     try:

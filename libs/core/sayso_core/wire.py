@@ -66,7 +66,7 @@ def _given(value: Any) -> Any:
 def parse(kind: type[M], fields: Mapping[str, Any], **more: Any) -> M:
     """A message from a user's JSON, in which a decimal is a number or a string. Its receiver checks the values."""
     try:
-        return ParseDict(_wrapped(kind.DESCRIPTOR, {**fields, **more}), kind())
+        return ParseDict(_wrapped(kind.DESCRIPTOR, well_formed({**fields, **more})), kind())
     except ParseError as error:
         raise invalid(" ".join(str(error).split())[:400]) from None
 
@@ -99,6 +99,15 @@ def _plain(value: Any) -> Any:
         case Mapping():
             return {key: _plain(item) for key, item in value.items()}
     return [_plain(item) for item in value]
+
+
+def well_formed(value: Any) -> Any:
+    """Plain JSON values without lone surrogates, which other parsers let through and no encoder here accepts."""
+    if isinstance(value, str):
+        return value if value.isascii() else value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    if isinstance(value, dict):
+        return {well_formed(name): well_formed(item) for name, item in value.items()}
+    return [well_formed(item) for item in value] if isinstance(value, list) else value
 
 
 def dumps(value: object) -> bytes:

@@ -219,3 +219,4 @@ class Capabilities:
     time_in_force: frozenset[TimeInForce] = frozenset(TimeInForce)
     modify: bool = True
     queued_when_closed: frozenset[OrderType] = frozenset()  # Kept for the next session.
+    lists_every_order: bool = False  # At once and for ever, so that an order it does not list never arrived.

@@ -44,7 +44,7 @@ async def agent_service(deployment: Deployment) -> AsyncIterator[None]:
             runner = Runner(db, due, journal, Turns(db, vault, client, toolbox, journal), verifier)
             apis = [Models(db, vault, client), Runs(db, due, journal, runner), Conversations(db, journal, runner)]
             async with service.background(broadcaster.work(), journal.work(), due.work(runner.take_up)):
-                async with rpc.serve(deployment.grpc_address, verifier, apis):
+                async with rpc.serve(deployment.grpc_address, verifier, apis, db):
                     yield
                 await runner.drain()
 

@@ -52,6 +52,7 @@ runs = sa.Table(
     sa.Column("number", sa.Integer, nullable=False),
     sa.Column("question", sa.Text, nullable=False),
     sa.Column("state", sa.Text, nullable=False),
+    sa.Column("stop_asked", sa.Boolean, nullable=False),  # By another replica, of the one that holds it.
     sa.Column("progress", sa.LargeBinary, nullable=False),  # JSON: the model's messages and the open calls.
     sa.Column("grant", sa.Text),  # Dropped when the run ends.
     sa.Column("traceparent", sa.Text, nullable=False),

@@ -9,7 +9,6 @@ from redis.asyncio import Redis
 
 from sayso_core import rpc, service
 from sayso_core.db import Database
-from sayso_core.grants import Verifier
 from sayso_gateway.app import create_app
 from sayso_gateway.audit.checkpoints import keep_signing
 from sayso_gateway.auth.owner import seed_owner
@@ -54,7 +53,7 @@ async def gateway_service(deployment: Deployment) -> AsyncIterator[None]:
                     carry_notices(gateway),
                     keep_signing(gateway),
                 ),
-                rpc.serve(deployment.grpc_address, Verifier(deployment.grant_public_key), [Grants(gateway)]),
+                rpc.serve(deployment.grpc_address, gateway.verifier, [Grants(gateway)]),
             ):
                 serving = asyncio.create_task(server.serve())
                 yield

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from fastapi import FastAPI
-from starlette.datastructures import Headers
+from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -54,8 +54,12 @@ def create_app(gateway: Gateway) -> ASGIApp:
                 message["headers"] = [*message["headers"], *_HEADERS, *([(b"cache-control", b"no-store")] * is_api)]
             await send(message)
 
+        headers = MutableHeaders(scope=scope)
+        if headers.get("authorization", "").lower().startswith("bearer "):
+            # `curl -d` calls its JSON a form. The header guards against forged requests, which carry no token.
+            headers["content-type"] = "application/json"
         # Starlette's own limit would answer this case in plain text.
-        too_large = int(Headers(scope=scope).get("content-length", 0)) > MAX_BODY
+        too_large = int(headers.get("content-length", 0)) > MAX_BODY
         await (respond(HTTPException(413)) if too_large else app if is_api else web)(scope, receive, with_headers)
 
     return site

@@ -7,6 +7,7 @@ from redis.asyncio import Redis
 
 from sayso_core.db import Database
 from sayso_core.due import DueWork
+from sayso_core.grants import Verifier
 from sayso_core.risk_client import RiskClient
 from sayso_core.rpc import Peer
 from sayso_gateway.auth.signing import Signer
@@ -42,6 +43,7 @@ class Gateway:
         self.db = db
         self.https = deployment.public_url.startswith("https://")
         self.public_key = deployment.grant_public_key
+        self.verifier = Verifier(deployment.grant_public_key)
         self.signer = Signer(deployment.grant_private_key)
         self.hub = Hub(redis)
         self.waking = DueWork(db, "wake")

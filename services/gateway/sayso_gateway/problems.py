@@ -4,6 +4,7 @@ from http import HTTPStatus
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
+from sqlalchemy.exc import DBAPIError
 from starlette.exceptions import HTTPException
 
 from sayso_core.failures import as_problem
@@ -19,7 +20,8 @@ _ADVICE = {
 
 
 def handle_errors(app: FastAPI) -> None:
-    for kind in (Problem, RequestValidationError, HTTPException, Exception):
+    # What reaches the handler for a bare Exception also closes its connection, so the expected kinds are named.
+    for kind in (Problem, RequestValidationError, HTTPException, ValueError, OverflowError, DBAPIError, Exception):
         app.add_exception_handler(kind, _respond)
 
 

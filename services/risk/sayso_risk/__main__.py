@@ -38,7 +38,7 @@ async def risk_service(deployment: Deployment) -> AsyncIterator[None]:
             apis = [api(risk) for api in (Market, Accounts, Tickets, Mandates, Notices, Controls, Journal)]
             async with (
                 service.background(risk.reconciling.work(partial(reconcile, risk))),
-                rpc.serve(deployment.grpc_address, risk.verifier, [*apis, Audit(risk, deployment.reporters)]),
+                rpc.serve(deployment.grpc_address, risk.verifier, [*apis, Audit(risk, deployment.reporters)], db),
             ):
                 yield
 

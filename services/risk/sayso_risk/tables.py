@@ -37,7 +37,7 @@ accounts = sa.Table(
     sa.Column("sealed_credentials", sa.Text),
     sa.Column("data_account_id", sa.ForeignKey("accounts.id")),
     sa.Column("limits", sa.JSON, nullable=False),
-    sa.Column("settled_to", sa.BigInteger, nullable=False),  # The last of the venue's settlements in the journal.
+    sa.Column("settled_to", sa.JSON, nullable=False),  # By mode, the last of the venue's settlements in the journal.
     sa.Column("created_at", Moment, nullable=False),
     sa.Index("ix_accounts_user", "workspace_id", "user_id"),
 )
@@ -67,6 +67,7 @@ orders = sa.Table(
     metadata,
     sa.Column("id", sa.Text, primary_key=True),  # Also the client id that the venue is given.
     *_of_account(),
+    sa.Column("mode", sa.Text, nullable=False),
     sa.Column("status", sa.Text, nullable=False),
     sa.Column("created_at", Moment, nullable=False),
     sa.Column("changed_seq", sa.BigInteger, nullable=False),  # The audit row of its last change.
@@ -89,6 +90,7 @@ fills = sa.Table(
     "fills",
     metadata,
     *_of_account(),
+    sa.Column("mode", sa.Text, nullable=False),
     sa.Column("number", sa.BigInteger, nullable=False),
     sa.Column("at", Moment, nullable=False),
     sa.Column("symbol", sa.Text, nullable=False),
@@ -107,6 +109,7 @@ trades = sa.Table(
     metadata,
     sa.Column("id", sa.Text, primary_key=True),
     *_of_account(),
+    sa.Column("mode", sa.Text, nullable=False),
     sa.Column("number", sa.BigInteger, nullable=False),  # Of the fill that opened it.
     sa.Column("open_key", sa.Text),  # exchange:symbol while it is open.
     sa.Column("expiry", Moment),  # Of its contract, while it is open.
@@ -115,9 +118,9 @@ trades = sa.Table(
     sa.Column("record", sa.Text, nullable=False),  # JSON.
     sa.Column("note", sa.Text, nullable=False),
     sa.Index("ix_trades_number", "account_id", "number", unique=True),
-    sa.Index("ix_trades_open", "account_id", "open_key", unique=True),
+    sa.Index("ix_trades_open", "account_id", "mode", "open_key", unique=True),
     sa.Index("ix_trades_expiry", "account_id", "expiry"),
-    sa.Index("ix_trades_closed", "account_id", "currency", "closed_number"),
+    sa.Index("ix_trades_closed", "account_id", "mode", "currency", "closed_number"),
 )
 
 audit = sa.Table(
@@ -140,3 +143,8 @@ audit = sa.Table(
     sa.Index("ix_audit_ticket", "workspace_id", "ticket_id", "seq"),
     sa.Index("ix_audit_action", "workspace_id", "action", "seq"),
 )
+
+
+def present_mode(account_id: str | sa.BindParameter[str]) -> sa.ScalarSelect[str]:
+    """Orders, fills and trades belong to a mode, and an account shows those of the one that it is in."""
+    return sa.select(accounts.c.mode).where(accounts.c.id == account_id).scalar_subquery()

@@ -29,7 +29,7 @@ async def tools_service(deployment: Deployment) -> AsyncIterator[None]:
             db, RiskClient(deployment.risk_address), Registry(TOOLKITS), policy, deployment.reporter_key
         )
         apis = [Tools(dispatcher), Cards(db, dispatcher, verifier), policy]
-        async with rpc.serve(deployment.grpc_address, verifier, apis):
+        async with rpc.serve(deployment.grpc_address, verifier, apis, db):
             yield
 
 

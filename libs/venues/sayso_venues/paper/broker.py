@@ -39,6 +39,7 @@ class PaperBroker:
         products=frozenset({Product.DELIVERY, Product.CARRY}),
         links=frozenset(Link),
         queued_when_closed=frozenset(OrderType) - {OrderType.MARKET},
+        lists_every_order=True,
     )
 
     def __init__(

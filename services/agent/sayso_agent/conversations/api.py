@@ -49,16 +49,19 @@ class Conversations:
 
     async def DeleteConversation(self, grant: Grant, request: pb.ConversationRequest) -> Empty:
         key = owned_key(grant, request.id)
-        last = await self._db.read(lambda connection: store.latest(connection, key))
-        if last is None:
-            raise not_found("conversation")
-        await self._runner.stop(last.key)
-        await self._db.execute(conversations.delete().filter_by(key=key))
+
+        def delete(connection: sa.Connection) -> None:
+            _title(connection, key, lock=True)
+            store.require_idle(connection, key)
+            connection.execute(conversations.delete().filter_by(key=key))
+
+        await self._runner.once_idle(delete)
         return Empty()
 
 
-def _title(connection: sa.Connection, key: str) -> str:
-    title: str | None = connection.scalar(sa.select(conversations.c.title).filter_by(key=key))
+def _title(connection: sa.Connection, key: str, *, lock: bool = False) -> str:
+    query = sa.select(conversations.c.title).filter_by(key=key)
+    title: str | None = connection.scalar(query.with_for_update() if lock else query)
     if title is None:
         raise not_found("conversation")
     return title

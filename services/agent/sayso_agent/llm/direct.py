@@ -10,7 +10,7 @@ from sayso_agent.llm.internals import Request
 from sayso_agent.llm.providers import Endpoint
 from sayso_agent.llm.reply import MAX_CHARACTERS, Message, Reply, too_long
 
-_TIMEOUT = aiohttp.ClientTimeout(total=None, connect=15)
+_TIMEOUT = aiohttp.ClientTimeout(total=None, connect=5)
 
 
 async def stream(session: aiohttp.ClientSession, endpoint: Endpoint, request: Request, reply: Reply) -> None:
@@ -20,7 +20,7 @@ async def stream(session: aiohttp.ClientSession, endpoint: Endpoint, request: Re
             request.url, data=body, headers=request.headers, allow_redirects=False, timeout=_TIMEOUT
         ) as response:
             if response.status != 200:
-                raise errors.refused(endpoint, response.status, _complaint(await response.content.read(16_384)))
+                raise await errors.from_response(endpoint, response)
             reply.accepted = True
             await _read(endpoint, response.content, reply)
     except aiohttp.ClientError as error:
@@ -46,7 +46,7 @@ async def _read(endpoint: Endpoint, content: aiohttp.StreamReader, reply: Reply)
 
 def _take(endpoint: Endpoint, chunk: dict[str, Any], reply: Reply, calls: dict[object, Message]) -> None:
     if chunk.get("error"):
-        raise errors.refused(endpoint, 500, _complaint(orjson.dumps(chunk)))
+        raise errors.refused(endpoint, 500, errors.complaint(orjson.dumps(chunk)))
     reply.usage = chunk.get("usage") or reply.usage
     for choice in chunk.get("choices") or ():
         reply.finish_reason = choice.get("finish_reason") or reply.finish_reason
@@ -72,13 +72,3 @@ def _add_to_call(part: dict[str, Any], reply: Reply, calls: dict[object, Message
     reply.grow(len(arguments) + 1)
     call["function"]["name"] = function.get("name") or call["function"]["name"]
     call["function"]["arguments"] += arguments
-
-
-def _complaint(body: bytes) -> str:
-    """The provider's own message. Any other body stays unread, so that a base URL is no way to fetch a page."""
-    try:
-        document = orjson.loads(body)
-        error = document.get("error", document)
-        return str(error if isinstance(error, str) else error["message"])
-    except (ValueError, TypeError, AttributeError, LookupError):
-        return ""

@@ -78,6 +78,7 @@ def upgrade() -> None:
         sa.Column("number", sa.Integer(), nullable=False),
         sa.Column("question", sa.Text(), nullable=False),
         sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("stop_asked", sa.Boolean(), nullable=False),
         sa.Column("progress", sa.LargeBinary(), nullable=False),
         sa.Column("grant", sa.Text(), nullable=True),
         sa.Column("traceparent", sa.Text(), nullable=False),

@@ -32,19 +32,20 @@ class Runs:
             row = store.latest(connection, owned_key(grant, request.thread_id))
             if row is None:
                 raise not_found("conversation")
+            if request.message not in ("", row.question):
+                return pb.RunCursor()
             events = dict(store.numbered(store.batches(connection, [row.key])[row.key]))
-            pauses = [
-                event_id
-                for event_id, event in events.items()
-                if set(request.card_ids) <= {each["id"] for each in event.get("outcome", {}).get("interrupts", [])}
-            ]
-            if not pauses:
+            pauses = {n: {each["id"] for each in e.get("outcome", {}).get("interrupts", [])} for n, e in events.items()}
+            answered = set(request.card_ids)
+            after = max((n for n, cards in pauses.items() if answered <= cards), default=0)
+            if not after:
                 raise Problem(409, "not_waiting", "The conversation's last run never waited on those cards.")
-            if pauses[-1] == max(events):
+            passed = [n for n, cards in pauses.items() if n > after and cards and cards <= answered]
+            if max(events) in (after, *passed):
                 self._due.schedule(connection, grant.workspace_id, row.key, now())
             if store.find(connection, alias := owned_key(grant, request.alias)) is None:
                 connection.execute(runs.update().filter_by(key=row.key).values(alias_key=alias))
-            return pb.RunCursor(run_id=row.id, after=pauses[-1])
+            return pb.RunCursor(run_id=row.id, after=after, skip=[n + step for n in passed for step in (0, 1)])
 
         cursor = await self._db.write(locate)
         self._due.nudge()

@@ -2,6 +2,7 @@
 
 import re
 import time
+from contextlib import suppress
 
 import orjson
 
@@ -16,9 +17,9 @@ INTERRUPTED = "Interrupted before it finished. It was not run again."
 UNCONFIRMED = "Interrupted, and its card could not be checked. Look at the card or the orders before trying again."
 
 
-def open_calls(run: Run, message: Message) -> None:
+def open_calls(run: Run, message: Message, earlier: list[Message]) -> None:
     """Announce the calls of an assistant message, and mend in it what a provider would refuse to read back."""
-    taken = {each["tool_call_id"] for each in run.progress.messages if each["role"] == "tool"}
+    taken = {each["tool_call_id"] for each in earlier if each["role"] == "tool"}
     for asked in message["tool_calls"]:
         if not asked.get("id") or asked["id"] in taken:
             asked["id"] = new_id("call")
@@ -33,12 +34,15 @@ def open_calls(run: Run, message: Message) -> None:
         run.emit("TOOL_CALL_END", toolCallId=call.id)
 
 
-async def make(toolbox: Toolbox, run: Run, call: Call) -> None:
+async def make(toolbox: Toolbox, run: Run, call: Call, *, may_wait: bool = False) -> None:
     started = time.monotonic()
     try:
         answer = await toolbox.call(run, call)
     except Problem as problem:
         answer = failed(problem.detail)
+        if may_wait and problem.status >= 500:  # Its card may exist, and must not outlive a call that failed.
+            with suppress(Problem):
+                await toolbox.collect(run, call, withdraw=True)
     call.duration_ms = round(1000 * (time.monotonic() - started))
     take(run, call, answer)
 

@@ -23,6 +23,7 @@ CHECKPOINT_SECONDS = 1
 COMMIT_TRIES = 30
 
 _UPDATE = runs.update().where(runs.c.key == sa.bindparam("run_key"))
+_STOPPING = sa.select(runs.c.key).where(runs.c.key.in_(sa.bindparam("keys", expanding=True)), runs.c.stop_asked)
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,11 +62,11 @@ class Journal:
             await asyncio.sleep(CHECKPOINT_SECONDS)
             try:
                 await self.checkpoint(list(self.live.values()))
-            except sa.exc.DBAPIError:
+            except Exception:  # Whatever is wrong with one run must not end the others.
                 log.exception("could not checkpoint runs")
 
     async def checkpoint(self, some: Sequence[Run]) -> None:
-        """Also finds out which runs have been taken over, and cancels them."""
+        """Also finds out which runs have been taken over or asked to stop, and cancels them."""
 
         async def save() -> None:
             async with self._lock:
@@ -96,7 +97,7 @@ class Journal:
 
     async def _save(self, entries: list[_Entry], wake_at: datetime | None) -> None:
         try:
-            held = await self._db.write(lambda connection: self._write(connection, entries, wake_at))
+            held, stopping = await self._db.write(lambda connection: self._write(connection, entries, wake_at))
         except sa.exc.DBAPIError:
             for entry in entries:
                 entry.run.progress_changed = True
@@ -104,12 +105,14 @@ class Journal:
         for entry in entries:
             run = entry.run
             del run.unsaved[: len(entry.events)], run.spent[: len(entry.spent)]
-            if run.job.lease not in held:
-                run.lost = True
-                if run.work:
-                    run.work.cancel()
+            run.lost = run.job.lease not in held
+            if run.work and (run.lost or run.key in stopping):
+                run.work.cancel()
 
-    def _write(self, connection: sa.Connection, entries: list[_Entry], wake_at: datetime | None) -> set[str]:
+    def _write(
+        self, connection: sa.Connection, entries: list[_Entry], wake_at: datetime | None
+    ) -> tuple[set[str], set[str]]:
+        """Returns the leases that still hold, and the runs that another replica has asked to stop."""
         held = self._due.still_held(connection, [entry.run.job for entry in entries])
         batches, changes, spent = [], [], []
         for entry in entries:
@@ -135,7 +138,8 @@ class Journal:
         for statement, rows in ((run_events.insert(), batches), (_UPDATE, changes), (usage.insert(), spent)):
             if rows:
                 connection.execute(statement, rows)
-        return held
+        running = [entry.run.key for entry in entries if entry.state is RunState.RUNNING]
+        return held, set(connection.scalars(_STOPPING, {"keys": running}) if running else ())
 
 
 def _entry(run: Run, state: RunState, *lifecycle: bytes) -> _Entry:

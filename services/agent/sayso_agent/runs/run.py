@@ -14,7 +14,7 @@ from sayso_core.due import Job
 from sayso_core.grants import Grant
 from sayso_core.problem import Problem
 from sayso_core.runs import RunState
-from sayso_core.wire import dumps
+from sayso_core.wire import dumps, well_formed
 from sayso_proto.conversations_pb2 import Events
 
 
@@ -62,9 +62,11 @@ class Run:
     unsent: list[bytes] = field(default_factory=list)
     spent: list[Spend] = field(default_factory=list)
     progress_changed: bool = False
+    began: bool = True  # False if its replica died before storing any event.
     lost: bool = False  # Another replica has taken it over.
     interrupted: Problem | None = None  # Why its work was cancelled, unless the user stopped it.
     work: asyncio.Task[Any] | None = None
+    writing: asyncio.Task[None] | None = None  # A call that may make a card, and so is never cut short.
     ended: asyncio.Event = field(default_factory=asyncio.Event)
     _text: list[str] = field(default_factory=list)
 
@@ -99,7 +101,11 @@ class Run:
 
     def join_text(self) -> None:
         if self._text:
-            event = {"type": "TEXT_MESSAGE_CONTENT", "messageId": self.progress.text_id, "delta": "".join(self._text)}
+            event = {
+                "type": "TEXT_MESSAGE_CONTENT",
+                "messageId": self.progress.text_id,
+                "delta": well_formed("".join(self._text)),
+            }
             self._append(orjson.dumps(event))
             self._text.clear()
 

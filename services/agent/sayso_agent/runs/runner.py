@@ -1,7 +1,7 @@
 """A run's life: started, parked, resumed and ended, by whichever replica holds its lease."""
 
 import asyncio
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from datetime import UTC, datetime
 from typing import Any, TypeVar
 
@@ -10,9 +10,10 @@ import sqlalchemy as sa
 from sayso_agent.conversations import notices
 from sayso_agent.models import store as models
 from sayso_agent.runs import calls, store
-from sayso_agent.runs.journal import Journal
+from sayso_agent.runs.journal import CHECKPOINT_SECONDS, Journal
 from sayso_agent.runs.run import Progress, Run
 from sayso_agent.runs.turn import Setting, Turns
+from sayso_agent.tables import runs
 from sayso_core.db import Database, now
 from sayso_core.due import RETRY, DueWork, Job
 from sayso_core.failures import as_problem
@@ -27,6 +28,7 @@ T = TypeVar("T")
 
 # A dead replica may have broadcast events that it never stored. Skipping this many ids passes them all.
 ID_GAP = 1_000_000
+TOO_MUCH = ("model_rejected",)
 RESTARTED = Problem(503, "interrupted", "The answer was interrupted by a restart. Ask again.")
 
 
@@ -46,6 +48,14 @@ class Runner:
     async def stop(self, key: str) -> None:
         """End a run, wherever it is held."""
         await asyncio.shield(self._spawn(self._stop(key)))
+
+    async def once_idle(self, change: Callable[[sa.Connection], T]) -> T:
+        """Make a change to a conversation, stopping any run that it finds unfinished."""
+        while True:
+            try:
+                return await self._db.write(change)
+            except store.Unfinished as earlier:
+                await self.stop(earlier.key)
 
     async def take_up(self, job: Job) -> datetime | None:
         """A run has fallen due: one of its cards may be settled, or its replica has died."""
@@ -87,22 +97,22 @@ class Runner:
 
         def create(connection: sa.Connection) -> tuple[Job, Setting | None] | None:
             number = store.count_turn(connection, grant, thread_id, question)
-            if store.find(connection, key):
+            if existing := store.find(connection, key):
+                if existing.conversation_key != conversation_key:
+                    raise Problem(409, "run_id_taken", "Another conversation has this runId. Give each run a new one.")
                 connection.rollback()
                 return None
             model = models.configured(connection, grant.workspace_id) if grant.origin.is_model else None
-            history = store.history(connection, conversation_key, key) if number > 1 else []
             if number > 1:
+                store.require_idle(connection, conversation_key)
                 progress.messages[0]["content"] = notices.with_news(connection, conversation_key, number, question)
             store.add(connection, grant, number, question, progress)
-            return self._due.seize(connection, grant.workspace_id, key), Setting(model, history) if model else None
+            # A history is read later, outside this write.
+            return self._due.seize(connection, grant.workspace_id, key), Setting(
+                model, []
+            ) if model and number == 1 else None
 
-        while True:
-            try:
-                created = await self._db.write(create)
-                break
-            except store.Unfinished as earlier:
-                await self._stop(earlier.key)
+        created = await self.once_idle(create)
         if created:
             run = Run(grant.run_id, created[0], grant, progress, conversation_key, traceparent(), self._journal.notify)
             self._spawn(self._begin(run, created[1]))
@@ -143,7 +153,13 @@ class Runner:
 
     async def _end(self, run: Run, problem: Problem | None) -> None:
         """End a run that did not finish: as failed given a problem, else as stopped."""
+        if not run.began:
+            run.emit("RUN_STARTED", threadId=run.progress.thread_id, runId=run.id)
         run.end_text()
+        if run.writing:
+            await asyncio.wait([run.writing])
+        if problem and problem.code in TOO_MUCH and len(run.progress.messages) == 1:
+            run.progress.messages.clear()  # Kept, the question would be refused again with every later one.
         if not run.lost:
             await asyncio.gather(*(calls.abandon(self._turns.toolbox, run, call) for call in calls.unanswered(run)))
             calls.file_results(run)
@@ -163,6 +179,8 @@ class Runner:
     async def _stop(self, key: str) -> None:
         if held := self._journal.live.get(key):
             await self._halt(held)
+        else:
+            await self._ask_holder(key)
 
         def seize(connection: sa.Connection) -> Run | None:
             row = store.find(connection, key)
@@ -176,8 +194,28 @@ class Runner:
         if run := await self._db.write(seize):
             with self._journal.holding(run), span("stop", run.traceparent):
                 if run.state is RunState.WAITING:
+                    await self._withdraw(run)
                     await self._resume(run)
                 await self._end(run, None)
+
+    async def _ask_holder(self, key: str) -> None:
+        """Its holder ends a run best, since it has the latest text. One that does not react is taken for dead."""
+        running = (runs.c.key == key, runs.c.state == RunState.RUNNING)
+        if await self._db.execute(runs.update().where(*running).values(stop_asked=True)):
+            for _ in range(25 * CHECKPOINT_SECONDS):
+                await asyncio.sleep(0.1)
+                if await self._db.first(sa.select(runs.c.key).where(*running)) is None:
+                    return
+
+    async def _withdraw(self, run: Run) -> None:
+        """A run whose cards cannot be withdrawn goes on waiting, so that it still hears what becomes of them."""
+        try:
+            for call in calls.unanswered(run):
+                await self._turns.toolbox.collect(run, call, withdraw=True)
+        except Problem as problem:
+            if problem.status >= 500:
+                await self._db.write(lambda connection: self._due.release(connection, run.job, now() + RETRY))
+                raise Problem(503, problem.code, f"The waiting card could not be withdrawn. {problem.detail}") from None
 
     def _load(self, connection: sa.Connection, job: Job) -> Run | None:
         row = store.find(connection, job.key)
@@ -189,6 +227,7 @@ class Runner:
         run.state, run.last_id = RunState(row.state), max(events, default=0)
         if run.state is RunState.RUNNING:
             run.last_id += ID_GAP
+            run.began = bool(events)
             written = [
                 e["delta"] for e in events.values() if "delta" in e and e.get("messageId", "") == progress.text_id
             ]

@@ -56,15 +56,19 @@ def count_turn(connection: sa.Connection, grant: Grant, thread_id: str, question
     return int(connection.execute(statement).scalar_one())
 
 
+def require_idle(connection: sa.Connection, conversation_key: str) -> None:
+    """Call with the conversation locked."""
+    query = sa.select(runs.c.key, runs.c.state).filter_by(conversation_key=conversation_key)
+    last = connection.execute(query.order_by(runs.c.number.desc()).limit(1)).first()
+    if last and last.state in UNFINISHED:
+        raise Unfinished(last.key)
+
+
 def history(connection: sa.Connection, conversation_key: str, other_than: str) -> list[Message]:
     """The messages of the earlier turns. Each of those has ended, so each of their calls has a result."""
-    query = sa.select(runs.c.key, runs.c.state, runs.c.progress).filter_by(conversation_key=conversation_key)
-    messages = []
-    for row in connection.execute(query.where(runs.c.key != other_than).order_by(runs.c.number)).all():
-        if row.state in UNFINISHED:
-            raise Unfinished(row.key)
-        messages += orjson.loads(row.progress)["messages"]
-    return messages
+    query = sa.select(runs.c.progress).filter_by(conversation_key=conversation_key).where(runs.c.key != other_than)
+    stored = connection.scalars(query.order_by(runs.c.number))
+    return [message for progress in stored for message in orjson.loads(progress)["messages"]]
 
 
 def add(connection: sa.Connection, grant: Grant, number: int, question: str, progress: Progress) -> None:
@@ -76,6 +80,7 @@ def add(connection: sa.Connection, grant: Grant, number: int, question: str, pro
         "number": number,
         "question": question,
         "state": RunState.RUNNING.value,
+        "stop_asked": False,
         "progress": orjson.dumps(progress),
         "grant": grant.token,
         "traceparent": traceparent(),

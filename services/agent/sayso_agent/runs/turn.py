@@ -17,6 +17,7 @@ from sayso_core.problem import Problem
 from sayso_core.runs import RunState
 from sayso_core.telemetry import span
 from sayso_core.vault import Vault
+from sayso_core.wire import well_formed
 
 MAX_STEPS = 28
 MAX_CALLS_PER_STEP = 64
@@ -49,7 +50,7 @@ class Turns:
         if run.progress.steps == 0:
             run.progress.steps = 1
             call = await self.toolbox.parse(run, run.progress.command)
-            calls.open_calls(run, {"tool_calls": [{"function": {"name": call.name, "arguments": call.arguments}}]})
+            calls.open_calls(run, {"tool_calls": [{"function": {"name": call.name, "arguments": call.arguments}}]}, [])
             await self._call_tools(run, reads=set())
         return RunState.WAITING if run.progress.calls else RunState.DONE
 
@@ -85,11 +86,11 @@ class Turns:
             finally:
                 run.end_text()
                 if reply.text or reply.calls:
-                    run.progress.messages.append(reply.message())
+                    run.progress.messages.append(well_formed(reply.message()))
                 if reply.accepted:
                     _bill(run, endpoint, messages, tools, reply)
         if reply.calls:
-            calls.open_calls(run, run.progress.messages[-1])
+            calls.open_calls(run, run.progress.messages[-1], messages)
 
     async def _call_tools(self, run: Run, reads: set[str]) -> None:
         """Reads run together. Anything else runs in order, once the run is stored well enough to undo it."""
@@ -98,7 +99,8 @@ class Turns:
         if others := [call for call in step if call.name not in reads]:
             await self.journal.checkpoint([run])
             for call in others:
-                await calls.make(self.toolbox, run, call)
+                run.writing = asyncio.create_task(calls.make(self.toolbox, run, call, may_wait=True))
+                await asyncio.shield(run.writing)
         if not calls.unanswered(run):
             calls.file_results(run)
 

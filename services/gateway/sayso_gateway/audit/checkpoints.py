@@ -1,13 +1,16 @@
-"""The gateway signs how far each audit trail has got, and keeps that apart from risk's database.
+"""The gateway checks each audit trail for itself, signs how far it has got, and keeps that apart from risk.
 
-Whoever rewrites that database can make a new chain, but not one that passes through the checkpoint.
+Whoever takes over risk can make a new chain, but not one that passes through the checkpoint.
 """
 
 import asyncio
+from collections.abc import AsyncIterator
 from datetime import UTC, datetime, timedelta
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
+from sayso_core.audit_chain import CHAINED, Auditor, Broken
 from sayso_core.db import Row, now, upsert
 from sayso_core.grants import Scope
 from sayso_core.problem import Problem
@@ -20,36 +23,50 @@ from sayso_proto import audit_pb2 as pb
 
 EVERY_SECONDS = 10
 OVERLAP = timedelta(seconds=30)  # For slow commits, and clocks that differ.
-VERIFY_SECONDS = 300
+PAGE = 1000
+
+
+class Verdict(NamedTuple):
+    rows: int  # How many passed.
+    problem: str | None
+
+
+async def read(gateway: Gateway, workspace_id: str, request: pb.AuditRequest) -> pb.AuditRows:
+    grant = gateway.signer.grant(OnBehalf(workspace_id), [Scope.WITNESS])
+    return await gateway.risk.call(gateway.risk.audit.ListAudit, request, grant, deadline=60)
+
+
+async def pages(gateway: Gateway, workspace_id: str, after: int, through: int) -> AsyncIterator[list[dict[str, Any]]]:
+    """Rows as they were hashed, oldest first."""
+    request = pb.AuditRequest(limit=PAGE, oldest_first=True, after=after, before=through + 1)
+    while request.after < through and (page := (await read(gateway, workspace_id, request)).rows):
+        yield [_as_hashed(row) for row in page]
+        request.after = max(page[-1].seq, request.after + 1)
 
 
 async def latest(gateway: Gateway, workspace_id: str) -> Row | None:
     return await gateway.db.first(checkpoints.select().filter_by(workspace_id=workspace_id))
 
 
-async def verify(gateway: Gateway, workspace_id: str, *, whole: bool) -> pb.AuditVerdict:
+async def head(gateway: Gateway, workspace_id: str) -> pb.Head:
+    return (await read(gateway, workspace_id, pb.AuditRequest(limit=1))).head
+
+
+async def verify(gateway: Gateway, workspace_id: str, *, whole: bool) -> Verdict:
     """Check the trail, or only its new rows, against the checkpoint. If it passes, move the checkpoint on."""
-    last, risk = await latest(gateway, workspace_id), gateway.risk
-    request = pb.VerifyRequest(
-        checkpoint=pb.Head(seq=last.seq, hash=last.hash) if last else None, from_checkpoint=not whole
-    )
-    grant = gateway.signer.grant(OnBehalf(workspace_id), [Scope.READ])
-    verdict = await risk.call(risk.audit.VerifyAudit, request, grant, VERIFY_SECONDS)
-    head = verdict.head
-    if verdict.ok and (last is None or head.seq > last.seq):
-        token = gateway.signer.checkpoint(workspace_id, head.seq, head.hash)
-        row = {"seq": head.seq, "hash": head.hash, "token": token, "signed_at": now()}
-
-        def store(connection: sa.Connection) -> None:
-            insert = upsert(connection, checkpoints).values(workspace_id=workspace_id, **row)
-            connection.execute(
-                insert.on_conflict_do_update(
-                    index_elements=["workspace_id"], set_=row, where=checkpoints.c.seq < head.seq
-                )
-            )
-
-        await gateway.db.write(store)
-    return verdict
+    last = await latest(gateway, workspace_id)
+    mark, end = (last.seq, last.hash) if last else (0, ""), await head(gateway, workspace_id)
+    auditor = Auditor(gateway.verifier, workspace_id, *((0, "") if whole else mark))
+    try:
+        for seq, expected in (mark, (end.seq, end.hash)):
+            async for page in pages(gateway, workspace_id, auditor.seq, seq):
+                await asyncio.to_thread(list, map(auditor.take, page))
+            auditor.reaches(seq, expected)
+    except Broken as broken:
+        return Verdict(auditor.seq, str(broken))
+    if last is None or end.seq > last.seq:
+        await gateway.db.write(lambda connection: _store(connection, gateway, workspace_id, end))
+    return Verdict(end.seq, None)
 
 
 async def keep_signing(gateway: Gateway) -> None:
@@ -61,8 +78,22 @@ async def keep_signing(gateway: Gateway) -> None:
         try:
             active = await risk.call(risk.audit.ListActiveWorkspaces, build(pb.Since, moment=since - OVERLAP), grant)
             for workspace_id in active.ids:
-                if not (verdict := await verify(gateway, workspace_id, whole=False)).ok:
-                    log.error("an audit trail is broken", workspace_id=workspace_id, problem=verdict.problem)
+                if problem := (await verify(gateway, workspace_id, whole=False)).problem:
+                    log.error("an audit trail is broken", workspace_id=workspace_id, problem=problem)
             since = began
         except (Problem, sa.exc.DBAPIError):
             log.warning("could not sign audit checkpoints; will try again")
+
+
+def _as_hashed(row: pb.AuditRow) -> dict[str, Any]:
+    special = {"at": row.at.ToDatetime(UTC), "attempt_seq": row.attempt_seq or None, "detail": row.detail.text.decode()}
+    return {name: getattr(row, name) for name in (*CHAINED, "hash")} | special
+
+
+def _store(connection: sa.Connection, gateway: Gateway, workspace_id: str, end: pb.Head) -> None:
+    token = gateway.signer.checkpoint(workspace_id, end.seq, end.hash)
+    row = {"seq": end.seq, "hash": end.hash, "token": token, "signed_at": now()}
+    insert = upsert(connection, checkpoints).values(workspace_id=workspace_id, **row)
+    connection.execute(
+        insert.on_conflict_do_update(index_elements=["workspace_id"], set_=row, where=checkpoints.c.seq < end.seq)
+    )

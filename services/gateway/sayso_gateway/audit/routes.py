@@ -4,11 +4,11 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
-from sayso_core.audit_chain import CHAINED
 from sayso_core.grants import Scope
-from sayso_core.wire import build, dumps, plain
+from sayso_core.problem import Problem
+from sayso_core.wire import build, dumps
 from sayso_gateway.audit import checkpoints
-from sayso_gateway.auth.caller import Caller, Who
+from sayso_gateway.auth.caller import Who
 from sayso_gateway.http import Id, Json, download
 from sayso_proto import audit_pb2 as pb
 
@@ -31,14 +31,17 @@ class Search(BaseModel):
 
 @router.get("")
 async def list_audit(who: Who, search: Annotated[Search, Query()]) -> Response:
-    return Json(await _rows(who, build(pb.AuditRequest, search)))
+    who.require(Scope.READ)
+    request = build(pb.AuditRequest, search, user_id=search.user_id if who.role.is_admin else who.user_id)
+    found = await checkpoints.read(who.gateway, who.workspace_id, request)
+    return Json({"rows": list(found.rows), "more": found.more})
 
 
 @router.get("/verify")
 async def verify_audit(who: Who) -> Response:
     who.require(Scope.READ)
     verdict = await checkpoints.verify(who.gateway, who.workspace_id, whole=True)
-    return Json({"ok": verdict.ok, "rows": verdict.head.seq, "problem": verdict.problem or None})
+    return Json({"ok": not verdict.problem, **verdict._asdict()})
 
 
 @router.get("/key")
@@ -49,21 +52,17 @@ async def public_key(who: Who) -> Response:
 @router.get("/export")
 async def export_audit(who: Who) -> Response:
     who.require(Scope.READ)
-    sound = (await checkpoints.verify(who.gateway, who.workspace_id, whole=False)).ok
-    checkpoint = await checkpoints.latest(who.gateway, who.workspace_id)
+    if not who.role.is_admin:
+        raise Problem(403, "forbidden", "The export holds everyone's orders, so only an owner or an admin can make it.")
+    gateway, workspace_id = who.gateway, who.workspace_id
+    broken = (await checkpoints.verify(gateway, workspace_id, whole=False)).problem
+    checkpoint = await checkpoints.latest(gateway, workspace_id)
     # A broken trail is exported whole, for whoever has to look into it.
-    request = pb.AuditRequest(limit=1000, oldest_first=True, before=checkpoint.seq + 1 if checkpoint and sound else 0)
+    through = 2**62 if broken or checkpoint is None else checkpoint.seq
 
     async def lines() -> AsyncIterator[bytes]:
         yield dumps({"sayso_audit": 1, "checkpoint": checkpoint.token if checkpoint else None}) + b"\n"
-        while page := (await _rows(who, request)).rows:
-            rows = (plain(row) | {"detail": row.detail.text.decode()} for row in page)
-            yield b"".join(dumps({name: row[name] for name in (*CHAINED, "hash")}) + b"\n" for row in rows)
-            request.after = page[-1].seq
+        async for page in checkpoints.pages(gateway, workspace_id, 0, through):
+            yield b"".join(dumps(row) + b"\n" for row in page)
 
     return download(lines(), "sayso-audit.jsonl", "application/jsonl")
-
-
-async def _rows(who: Caller, request: pb.AuditRequest) -> pb.AuditRows:
-    risk = who.gateway.risk
-    return await risk.call(risk.audit.ListAudit, request, who.grant(Scope.READ), deadline=60)

@@ -28,6 +28,10 @@ class Caller:
     credential: Row
     csrf_token: str | None  # Sessions only.
 
+    @property
+    def is_fresh(self) -> bool:
+        return bool(self.credential.kind == Kind.SESSION and now() - self.credential.confirmed_at < FRESH)
+
     def require(self, *scopes: Scope) -> None:
         for scope in scopes:
             if scope not in self.scopes:
@@ -45,8 +49,7 @@ class Caller:
     def risk_grant(self, needed: Scope) -> Grant:
         """For a person's act at risk, and never sent elsewhere. After a fresh sign-in it may loosen."""
         self.require(needed)
-        fresh = self.credential.kind == Kind.SESSION and now() - self.credential.confirmed_at < FRESH
-        return self.gateway.signer.grant(self, [needed, Scope.LOOSEN] if fresh else [needed])
+        return self.gateway.signer.grant(self, [needed, Scope.LOOSEN] if self.is_fresh else [needed])
 
     def work_grant(self, *needed: Scope, origin: Origin = Origin.HAND, run_id: str = "") -> Grant:
         """For tools and runs: it can read, and propose if the caller can."""

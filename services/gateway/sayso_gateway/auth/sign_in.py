@@ -9,6 +9,7 @@ from pydantic import Field, StringConstraints
 
 from sayso_core.db import Row, now
 from sayso_core.problem import Problem, invalid
+from sayso_gateway.audit.witness import witness_afterwards
 from sayso_gateway.auth import credentials
 from sayso_gateway.auth.caller import Caller, Who, cookie_name, identify
 from sayso_gateway.auth.credentials import Kind, c
@@ -117,6 +118,7 @@ async def change_password(who: Who, body: PasswordChange) -> None:
         credentials.end(connection, c.user_id == user.id, c.kind == Kind.SESSION, c.id != who.credential.id)
 
     await db.write(change)
+    await witness_afterwards(who, "change_password", "Change the password")
 
 
 async def _require_password(user: Row, password: str) -> None:

@@ -6,9 +6,9 @@ import sqlalchemy as sa
 from fastapi import APIRouter, Response
 from pydantic import Field, StringConstraints
 
-from sayso_core.grants import Scope
+from sayso_core.grants import Scope, missing_scope
 from sayso_core.problem import not_found
-from sayso_gateway.audit.witness import witnessed
+from sayso_gateway.audit.witness import witness_afterwards, witnessed
 from sayso_gateway.auth import credentials
 from sayso_gateway.auth.caller import Caller, Who
 from sayso_gateway.auth.credentials import Kind, c
@@ -32,6 +32,8 @@ async def list_tokens(who: Who) -> Response:
 async def create_token(who: Who, body: NewToken) -> Response:
     who.require_session()
     who.require(*body.scopes)
+    if Scope.APPROVE_LIVE in body.scopes and not who.is_fresh:
+        raise missing_scope(Scope.LOOSEN)
     secret, owner = credentials.new_secret(), (who.workspace_id, who.user_id)
     async with witnessed(who, Scope.READ, "create_token", f"Create the token {body.name}", scopes=sorted(body.scopes)):
         await who.gateway.db.write(
@@ -46,6 +48,7 @@ async def revoke_token(who: Who, token_id: Id) -> None:
     who.require_session()
     if not await who.gateway.db.write(lambda connection: credentials.end(connection, _mine(who), c.id == token_id)):
         raise not_found("token")
+    await witness_afterwards(who, "revoke_token", "Revoke a token", token=token_id)
 
 
 def _mine(who: Caller) -> sa.ColumnElement[bool]:

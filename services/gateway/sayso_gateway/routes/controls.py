@@ -31,7 +31,7 @@ async def get_switches(who: Who) -> Response:
 @router.patch("/settings")
 async def update_switches(who: Who, body: Switches) -> Response:
     risk = who.gateway.risk
-    return Json(await risk.call(risk.controls.UpdateSwitches, build(pb.Switches, body), who.grant(Scope.CONTROL)))
+    return Json(await risk.call(risk.controls.UpdateSwitches, build(pb.Switches, body), who.risk_grant(Scope.CONTROL)))
 
 
 @router.get("/accounts/{account_id}/limits")

@@ -15,7 +15,10 @@ async def alive() -> Response:
 
 @router.get("/readyz")
 async def ready(gateway: Here) -> Response:
-    up = await all_up(gateway.agent, gateway.tools, gateway.risk, gateway.voice) | {"redis": gateway.hub.connected}
+    up = await all_up(gateway.agent, gateway.tools, gateway.risk, gateway.voice) | {
+        "redis": gateway.hub.connected,
+        "the gateway's database": await gateway.db.is_up(),
+    }
     if down := [name for name, answering in up.items() if not answering]:
         raise Problem(503, "not_ready", f"Waiting for: {', '.join(down)}.")
     return Json({"ok": True})

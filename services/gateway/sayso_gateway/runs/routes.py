@@ -43,24 +43,24 @@ class EventStream(StreamingResponse):
 
 @router.post("")
 async def start_run(who: Who, body: RunInput) -> Response:
-    if body.resume:
-        return await _resume(who, body, body.resume)
+    if body.resume and (rest := await _resume(who, body, body.resume)):
+        return rest
     message, agent = _new_message(body), who.gateway.agent
     origin = Origin.HAND if message.startswith("/") else Origin.CHAT
     grant = who.work_grant(Scope.CHAT, origin=origin, run_id=body.run_id)
     with span("POST /api/runs"), ExitStack() as stack:
         listener = stack.enter_context(who.gateway.hub.listening(owned_key(grant, body.run_id)))
         request = pb.NewRun(thread_id=body.thread_id, message=message)
-        if (await agent.call(agent.runs.StartRun, request, grant, START_SECONDS)).fresh:
-            return EventStream(Stream(who, listener, body.run_id, 0, follow=False).frames(None), stack.pop_all())
-    return await _attach(who, body.run_id, 0)
+        if (cursor := await agent.call(agent.runs.StartRun, request, grant, START_SECONDS)).fresh:
+            return EventStream(Stream(who, listener, cursor, follow=False).frames(None), stack.pop_all())
+    return await _attach(who, pb.RunCursor(run_id=body.run_id))
 
 
 @router.get("/{run_id}/events")
 async def run_events(
     who: Who, run_id: Id, last_event_id: Annotated[int, Header(ge=0, lt=2**62)] = 0, follow: bool = False
 ) -> Response:
-    return await _attach(who, run_id, last_event_id, follow=follow)
+    return await _attach(who, pb.RunCursor(run_id=run_id, after=last_event_id), follow=follow)
 
 
 @router.post("/{run_id}/stop", status_code=204)
@@ -69,27 +69,30 @@ async def stop_run(who: Who, run_id: Id) -> None:
     await agent.call(agent.runs.StopRun, pb.RunRequest(run_id=run_id), who.grant(Scope.CHAT), START_SECONDS)
 
 
-async def _resume(who: Caller, body: RunInput, entries: list[ResumeEntry]) -> Response:
+async def _resume(who: Caller, body: RunInput, entries: list[ResumeEntry]) -> Response | None:
+    """None if the request also brings a new question."""
     agent, grant = who.gateway.agent, who.grant(Scope.CHAT)
     for entry in entries:
         if entry.status == "cancelled":
             await reject(who, entry.interrupt_id)
     cards = [entry.interrupt_id for entry in entries]
     request = pb.ResumeRequest(thread_id=body.thread_id, card_ids=cards, alias=body.run_id)
+    if body.messages and isinstance(body.messages[-1], UserMessage):
+        request.message = _new_message(body)
     cursor = await agent.call(agent.runs.ResumeRun, request, grant)
-    return await _attach(who, cursor.run_id, cursor.after, known_as=body.run_id)
+    return await _attach(who, cursor, known_as=body.run_id) if cursor.run_id else None
 
 
-async def _attach(who: Caller, run_id: str, after: int, *, follow: bool = False, known_as: str = "") -> Response:
-    known_as = known_as or run_id
+async def _attach(who: Caller, cursor: pb.RunCursor, *, follow: bool = False, known_as: str = "") -> Response:
+    run_id, known_as = cursor.run_id, known_as or cursor.run_id
     with ExitStack() as stack:
         # Listen first and read second, so that nothing falls between the two.
         listener = stack.enter_context(who.gateway.hub.listening(owned_key(who, run_id)))
-        log = await read_log(who, run_id, after)
+        log = await read_log(who, run_id, cursor.after)
         if log.run_id == run_id:
-            frames = Stream(who, listener, run_id, after, follow=follow).frames(log)
+            frames = Stream(who, listener, cursor, follow=follow).frames(log)
             return EventStream(frames if known_as == run_id else _renamed(frames, run_id, known_as), stack.pop_all())
-    return await _attach(who, log.run_id, after, follow=follow, known_as=known_as)
+    return await _attach(who, pb.RunCursor(run_id=log.run_id, after=cursor.after), follow=follow, known_as=known_as)
 
 
 async def _renamed(frames: AsyncIterator[bytes], run_id: str, known_as: str) -> AsyncIterator[bytes]:

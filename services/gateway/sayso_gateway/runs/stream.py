@@ -21,11 +21,12 @@ async def read_log(who: Caller, run_id: str, after: int) -> RunLog:
 
 
 class Stream:
-    def __init__(self, who: Caller, listener: Listener, run_id: str, after: int, *, follow: bool) -> None:
+    def __init__(self, who: Caller, listener: Listener, cursor: RunCursor, *, follow: bool) -> None:
         self._who = who
         self._listener = listener
-        self._run_id = run_id
-        self._after = after
+        self._run_id = cursor.run_id
+        self._after = cursor.after
+        self._skip = set(cursor.skip)
         self._state = RunState.RUNNING
         self._open = (RunState.RUNNING, RunState.WAITING) if follow else (RunState.RUNNING,)
 
@@ -73,4 +74,5 @@ class Stream:
         for event_id, event in enumerate(batch.events, batch.first_id):
             if event_id > self._after:
                 self._after = event_id
-                yield b"id: %d\ndata: %b\n\n" % (event_id, event)
+                if event_id not in self._skip:
+                    yield b"id: %d\ndata: %b\n\n" % (event_id, event)

@@ -15,7 +15,7 @@ class Account:
     mode: Mode
     venue: str
     limits: dict[str, Any]  # Only what its owner has set.
-    settled_to: int
+    settled_to: dict[str, int]
     sealed_credentials: str | None = field(repr=False)
     data: "Account | None" = None  # Whose venue prices this paper account.
 

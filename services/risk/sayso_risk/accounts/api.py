@@ -16,7 +16,6 @@ from sayso_risk.accounts import store
 from sayso_risk.accounts.account import PAPER, Mode
 from sayso_risk.app import Risk
 from sayso_risk.audit.book import Book, act
-from sayso_risk.journal import store as journal
 from sayso_risk.orders import ledger, updates
 from sayso_risk.orders.order import Order, Status
 from sayso_risk.tickets import store as tickets
@@ -95,11 +94,9 @@ class Accounts:
                 raise Problem(409, "paper_only", "Sayso's own paper account cannot go live. Connect a broker.")
             if mode == "live":
                 grant.require(Scope.LOOSEN)
-            # Orders and trades belong to the mode in which they were made, and could no longer be followed.
+            # Orders belong to the mode in which they were made, and could no longer be followed.
             if ledger.working(book.connection, account.id) or tickets.sending(book.connection, account.id):
                 raise Problem(409, "orders_working", "Cancel the account's working orders before changing its mode.")
-            if journal.has_open_trades(book.connection, account.id):
-                raise Problem(409, "trades_open", "Close the account's positions first, or open a second account.")
             store.update(book.connection, account.id, mode=mode)
 
         if mode != account.mode:
@@ -144,8 +141,13 @@ class Accounts:
             order = ledger.get(book.connection, account.id, request.order_id)
             if order.status is not Status.UNKNOWN:
                 raise Problem(409, "order_known", f"That order is {order.status}. Only an unknown one can be settled.")
-            if word.filled_quantity > order.terms.quantity or (word.filled_quantity and not word.average_price):
-                raise invalid(f"Give a filled_quantity up to {figure(order.terms.quantity)}, with its average_price.")
+            if not order.filled_quantity <= word.filled_quantity <= order.terms.quantity or (
+                word.filled_quantity and not word.average_price
+            ):
+                raise invalid(
+                    f"Give a filled_quantity from {figure(order.filled_quantity)} to"
+                    f" {figure(order.terms.quantity)}, with its average_price."
+                )
             settled = order.settled_by_hand(Decimal(word.filled_quantity), word.average_price)
             updates.announce(self._risk, book, account, order, settled)
             return settled

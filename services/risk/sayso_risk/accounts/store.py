@@ -55,7 +55,7 @@ async def find(db: Database, grant: Grant, account_id: str) -> Account:
 def add(connection: sa.Connection, grant: Grant, **columns: Any) -> None:
     fixed = {"workspace_id": grant.workspace_id, "user_id": grant.user_id, "mode": "paper", "created_at": now()}
     connection.execute(
-        upsert(connection, accounts).on_conflict_do_nothing().values(limits={}, settled_to=0, **fixed, **columns)
+        upsert(connection, accounts).on_conflict_do_nothing().values(limits={}, settled_to={}, **fixed, **columns)
     )
 
 

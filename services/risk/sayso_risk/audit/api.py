@@ -3,7 +3,7 @@ from datetime import UTC
 import sqlalchemy as sa
 from pydantic import BaseModel, Field, Json
 
-from sayso_core.audit_chain import CHAINED, Auditor, Broken
+from sayso_core.audit_chain import CHAINED
 from sayso_core.grants import Grant, Scope, digest
 from sayso_core.problem import Problem, not_found
 from sayso_core.wire import build
@@ -13,9 +13,9 @@ from sayso_risk.app import Risk
 from sayso_risk.audit.book import Book, peek
 from sayso_risk.tables import audit, workspaces
 
-c, _results = audit.c, audit.alias("results").c
+c, _other = audit.c, audit.alias("other").c
 _UNANSWERED = (c.kind == "attempt") & ~sa.exists().where(
-    _results.workspace_id == c.workspace_id, _results.attempt_seq == c.seq
+    _other.workspace_id == c.workspace_id, _other.attempt_seq == c.seq
 )
 _COLUMNS = [c[name] for name in (*CHAINED, "hash")]
 
@@ -34,44 +34,30 @@ class Audit:
 
     async def ListAudit(self, grant: Grant, request: pb.AuditRequest) -> pb.AuditRows:
         limit = min(max(request.limit, 1), 1000)
-        equal = {
-            name: value for name in ("kind", "action", "ticket_id", "user_id") if (value := getattr(request, name))
-        }
+        equal = {name: value for name in ("kind", "action", "ticket_id") if (value := getattr(request, name))}
         query = sa.select(*_COLUMNS, _UNANSWERED.label("unanswered")).select_from(audit)
         query = query.filter_by(workspace_id=grant.workspace_id, **equal).where(c.seq > request.after)
         if request.before:
             query = query.where(c.seq < request.before)
+        if user := request.user_id:
+            theirs = sa.exists().where(
+                _other.workspace_id == c.workspace_id, _other.seq == c.attempt_seq, _other.user_id == user
+            )
+            query = query.where((c.user_id == user) | theirs)
         if request.unanswered:
             query = query.where(_UNANSWERED)
         if words := request.q.strip():
             searched = (c.summary, c.action, c.ticket_id, c.detail)
             query = query.where(sa.or_(*(column.icontains(words, autoescape=True) for column in searched)))
-        found = await self._db.all(query.order_by(c.seq if request.oldest_first else c.seq.desc()).limit(limit + 1))
+        query = query.order_by(c.seq if request.oldest_first else c.seq.desc()).limit(limit + 1)
+        searches = request.q or request.unanswered
+        end, found = await (self._db.scan if searches else self._db.read)(
+            lambda connection: (peek(connection, grant.workspace_id), connection.execute(query).all())
+        )
         rows = [
             build(pb.AuditRow, row._mapping, detail=common_pb2.Json(text=row.detail.encode())) for row in found[:limit]
         ]
-        return pb.AuditRows(rows=rows, more=len(found) > limit)
-
-    async def VerifyAudit(self, grant: Grant, request: pb.VerifyRequest) -> pb.AuditVerdict:
-        checkpoint = (request.checkpoint.seq, request.checkpoint.hash)
-        start = checkpoint if request.from_checkpoint else (0, "")
-        auditor = Auditor(self._risk.verifier, grant.workspace_id, *start)
-
-        def verify(connection: sa.Connection) -> None:
-            end = peek(connection, grant.workspace_id)
-            for seq, expected in (checkpoint, (end.seq, end.hash)):
-                rows = sa.select(*_COLUMNS).where(
-                    c.workspace_id == grant.workspace_id, c.seq > auditor.seq, c.seq <= seq
-                )
-                for row in connection.execute(rows.order_by(c.seq).execution_options(yield_per=1000)).mappings():
-                    auditor.take(row)
-                auditor.reaches(seq, expected)
-
-        try:
-            await self._db.read(verify)
-        except Broken as broken:
-            return pb.AuditVerdict(head=pb.Head(seq=auditor.seq, hash=auditor.hash), problem=str(broken))
-        return pb.AuditVerdict(ok=True, head=pb.Head(seq=auditor.seq, hash=auditor.hash))
+        return pb.AuditRows(rows=rows, more=len(found) > limit, head=pb.Head(seq=end.seq, hash=end.hash))
 
     async def Record(self, grant: Grant, request: pb.NewRow) -> pb.Head:
         writer = "gateway" if Scope.WITNESS in grant.scopes else self._reporters.get(digest(request.reporter_key))

@@ -4,7 +4,7 @@ import orjson
 import sqlalchemy as sa
 from pydantic import TypeAdapter
 
-from sayso_core.grants import Grant, Role, Scope
+from sayso_core.grants import Grant, Scope
 from sayso_core.problem import Problem
 from sayso_core.wire import build, document, given
 from sayso_proto import controls_pb2 as pb
@@ -37,8 +37,11 @@ class Controls:
             stored = before.model_dump(mode="json", exclude_unset=True) | changes
             after = Switches(**stored)
             # Any trader may pull the kill switch; everything else is an admin's.
-            if changes.keys() != {"kill_switch"} or order.index(after.kill_switch) < order.index(before.kill_switch):
+            lifts = order.index(after.kill_switch) < order.index(before.kill_switch)
+            if lifts or changes.keys() != {"kill_switch"}:
                 _require_admin(grant)
+            if lifts:
+                grant.require(Scope.LOOSEN)
             _store(book, switches=stored)
             book.detail |= {"before": dict(before), "after": dict(after)}
             return after
@@ -116,7 +119,7 @@ def _store(book: Book, **columns: object) -> None:
 
 
 def _require_admin(grant: Grant) -> None:
-    if grant.role not in (Role.OWNER, Role.ADMIN):
+    if not grant.role.is_admin:
         raise Problem(403, "forbidden", "Only an owner or an admin can change this. Ask one of them.")
 
 

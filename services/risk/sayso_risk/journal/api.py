@@ -12,7 +12,7 @@ from sayso_risk.accounts import store as accounts
 from sayso_risk.app import Risk
 from sayso_risk.journal import store
 from sayso_risk.journal.trade import tidy
-from sayso_risk.tables import fills, trades
+from sayso_risk.tables import fills, present_mode, trades
 
 CURVE_POINTS = 500
 MAX_NOTE = 2000
@@ -60,7 +60,12 @@ class Journal:
 
     async def _page(self, account_id: str, request: pb.Page, table: sa.Table) -> tuple[list[Row], bool]:
         limit = min(max(request.limit, 1), 1000)
-        query = table.select().filter_by(account_id=account_id).order_by(table.c.number.desc()).limit(limit + 1)
+        query = (
+            table.select()
+            .filter_by(account_id=account_id, mode=present_mode(account_id))
+            .order_by(table.c.number.desc())
+            .limit(limit + 1)
+        )
         rows = await self._db.all(query.where(table.c.number < request.before) if request.before else query)
         return list(rows[:limit]), len(rows) > limit
 

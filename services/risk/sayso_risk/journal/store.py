@@ -9,14 +9,17 @@ from pydantic import TypeAdapter
 from sayso_core.db import new_id
 from sayso_risk.audit.book import Book
 from sayso_risk.journal.trade import Fill, Totals, Trade
-from sayso_risk.tables import fills, trades
+from sayso_risk.tables import fills, present_mode, trades
 
 TRADE = TypeAdapter(Trade)
 
 c = trades.c
 _account = sa.bindparam("account", type_=sa.Text)
 _LAST_FILL = sa.select(sa.func.max(fills.c.number)).where(fills.c.account_id == _account)
-_OPEN = sa.select(c.id, c.record).where(c.account_id == _account, c.open_key == sa.bindparam("key"))
+_mode = present_mode(_account)
+_MINE = (c.account_id == _account) & (c.mode == _mode)
+_ADD_FILL, _ADD_TRADE = fills.insert().values(mode=_mode), trades.insert().values(mode=_mode)
+_OPEN = sa.select(c.id, c.record).where(_MINE, c.open_key == sa.bindparam("key"))
 
 
 def add_fill(book: Book, account_id: str, fill: Fill) -> None:
@@ -25,12 +28,13 @@ def add_fill(book: Book, account_id: str, fill: Fill) -> None:
     shared = {
         "workspace_id": book.workspace_id,
         "account_id": account_id,
+        "account": account_id,
         "number": number,
         "currency": instrument.currency,
     }
     named = {"symbol": instrument.symbol, "exchange": instrument.exchange, "side": "buy" if fill.change > 0 else "sell"}
     figures = {"quantity": abs(fill.change), "price": fill.price, "fees": fill.fees, "at": fill.at, "cause": fill.cause}
-    connection.execute(fills.insert(), shared | named | figures)
+    connection.execute(_ADD_FILL, shared | named | figures)
 
     key = ":".join(instrument.key)
     row = connection.execute(_OPEN, {"account": account_id, "key": key}).first()
@@ -46,14 +50,15 @@ def add_fill(book: Book, account_id: str, fill: Fill) -> None:
         if row:
             connection.execute(trades.update().filter_by(id=row.id).values(state))
         else:
-            connection.execute(trades.insert(), shared | state | {"id": new_id("trd"), "note": ""})
+            connection.execute(_ADD_TRADE, shared | state | {"id": new_id("trd"), "note": ""})
         row = None
 
 
 def latest_closed(connection: sa.Connection, account_id: str, currency: str, limit: int) -> list[Trade]:
-    query = sa.select(c.record).filter_by(account_id=account_id, currency=currency).where(c.closed_number > 0)
+    query = sa.select(c.record).where(_MINE, c.currency == currency, c.closed_number > 0)
     return [
-        TRADE.validate_json(each) for each in connection.scalars(query.order_by(c.closed_number.desc()).limit(limit))
+        TRADE.validate_json(each)
+        for each in connection.scalars(query.order_by(c.closed_number.desc()).limit(limit), {"account": account_id})
     ]
 
 
@@ -61,16 +66,12 @@ def currencies(connection: sa.Connection, account_id: str) -> list[str]:
     """Steps through the index, instead of reading every trade."""
     found = [""]
     while after := connection.scalar(
-        sa.select(sa.func.min(c.currency)).where(c.account_id == account_id, c.currency > found[-1])
+        sa.select(sa.func.min(c.currency)).where(_MINE, c.currency > found[-1]), {"account": account_id}
     ):
         found.append(after)
     return found[1:]
 
 
-def has_open_trades(connection: sa.Connection, account_id: str) -> bool:
-    return connection.scalar(sa.select(c.id).where(c.account_id == account_id, c.open_key > "").limit(1)) is not None
-
-
 def next_expiry(connection: sa.Connection, account_id: str) -> datetime | None:
-    expiry: datetime | None = connection.scalar(sa.select(sa.func.min(c.expiry)).filter_by(account_id=account_id))
+    expiry: datetime | None = connection.scalar(sa.select(sa.func.min(c.expiry)).where(_MINE), {"account": account_id})
     return expiry

@@ -19,7 +19,7 @@ def upgrade() -> None:
         sa.Column("sealed_credentials", sa.Text(), nullable=True),
         sa.Column("data_account_id", sa.Text(), nullable=True),
         sa.Column("limits", sa.JSON(), nullable=False),
-        sa.Column("settled_to", sa.BigInteger(), nullable=False),
+        sa.Column("settled_to", sa.JSON(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(
             ["data_account_id"],
@@ -63,6 +63,7 @@ def upgrade() -> None:
         "fills",
         sa.Column("workspace_id", sa.Text(), nullable=False),
         sa.Column("account_id", sa.Text(), nullable=False),
+        sa.Column("mode", sa.Text(), nullable=False),
         sa.Column("number", sa.BigInteger(), nullable=False),
         sa.Column("at", sa.DateTime(), nullable=False),
         sa.Column("symbol", sa.Text(), nullable=False),
@@ -84,6 +85,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("workspace_id", sa.Text(), nullable=False),
         sa.Column("account_id", sa.Text(), nullable=False),
+        sa.Column("mode", sa.Text(), nullable=False),
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("changed_seq", sa.BigInteger(), nullable=False),
@@ -126,6 +128,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("workspace_id", sa.Text(), nullable=False),
         sa.Column("account_id", sa.Text(), nullable=False),
+        sa.Column("mode", sa.Text(), nullable=False),
         sa.Column("number", sa.BigInteger(), nullable=False),
         sa.Column("open_key", sa.Text(), nullable=True),
         sa.Column("expiry", sa.DateTime(), nullable=True),
@@ -139,10 +142,10 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id"),
     )
-    op.create_index("ix_trades_closed", "trades", ["account_id", "currency", "closed_number"])
+    op.create_index("ix_trades_closed", "trades", ["account_id", "mode", "currency", "closed_number"])
     op.create_index("ix_trades_expiry", "trades", ["account_id", "expiry"])
     op.create_index("ix_trades_number", "trades", ["account_id", "number"], unique=True)
-    op.create_index("ix_trades_open", "trades", ["account_id", "open_key"], unique=True)
+    op.create_index("ix_trades_open", "trades", ["account_id", "mode", "open_key"], unique=True)
     op.create_table(
         "mandates",
         sa.Column("id", sa.Text(), nullable=False),

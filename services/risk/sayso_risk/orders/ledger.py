@@ -17,7 +17,7 @@ from sayso_risk.journal import store as journal
 from sayso_risk.journal.trade import Fill
 from sayso_risk.mandates import store as mandates
 from sayso_risk.orders.order import WORKING, Order
-from sayso_risk.tables import orders
+from sayso_risk.tables import orders, present_mode
 
 c = orders.c
 _ORDER = TypeAdapter(Order)
@@ -30,7 +30,7 @@ _RELEVANT = sa.union(
     _MINE.where(c.created_at > sa.bindparam("since", type_=Moment)),
     _MINE.where(c.changed_seq > sa.bindparam("seq")),
 )
-_INSERT = orders.insert()
+_INSERT = orders.insert().values(mode=present_mode(sa.bindparam("account")))
 _UPDATE = orders.update().where(c.id == sa.bindparam("order"))
 
 
@@ -63,7 +63,11 @@ def working(connection: sa.Connection, account_id: str) -> list[Order]:
 
 
 def newest(connection: sa.Connection, account_id: str, working_only: bool, limit: int) -> list[Order]:
-    query = _WORKING if working_only else _MINE.order_by(c.created_at.desc()).limit(limit)
+    query = (
+        _WORKING
+        if working_only
+        else _MINE.where(c.mode == present_mode(account_id)).order_by(c.created_at.desc()).limit(limit)
+    )
     return _load(connection, query, account=account_id)[::-1][:limit]
 
 
@@ -73,7 +77,7 @@ def relevant(connection: sa.Connection, account_id: str, made_after: datetime, c
 
 
 def add(book: Book, account_id: str, new: Iterable[Order]) -> None:
-    place = {"workspace_id": book.workspace_id, "account_id": account_id}
+    place = {"workspace_id": book.workspace_id, "account_id": account_id, "account": account_id}
     if rows := [_columns(book, order) | place | {"id": order.id, "created_at": order.created_at} for order in new]:
         book.connection.execute(_INSERT, rows)
 

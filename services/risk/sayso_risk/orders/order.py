@@ -33,9 +33,9 @@ MOVES = {
     Status.QUEUED: {Status.SENDING, Status.NOT_SENT},
     Status.SENDING: {Status.UNKNOWN, Status.HELD, Status.OPEN, Status.PARTIALLY_FILLED, *_ENDED},
     Status.UNKNOWN: {Status.HELD, Status.OPEN, Status.PARTIALLY_FILLED, *_ENDED},
-    Status.HELD: {Status.OPEN, Status.PARTIALLY_FILLED, *_ENDED},
-    Status.OPEN: {Status.PARTIALLY_FILLED, *_ENDED},
-    Status.PARTIALLY_FILLED: _ENDED,
+    Status.HELD: {Status.UNKNOWN, Status.OPEN, Status.PARTIALLY_FILLED, *_ENDED},
+    Status.OPEN: {Status.UNKNOWN, Status.PARTIALLY_FILLED, *_ENDED},
+    Status.PARTIALLY_FILLED: {Status.UNKNOWN, *_ENDED},
 }
 WORKING = frozenset(MOVES)
 # The venue has not confirmed these, so its funds may not allow for them.
@@ -70,6 +70,7 @@ class Order:
     reason: str = ""
     pending: Change | None = None
     last_ticket_id: str | None = None  # Of its latest modify or cancel.
+    missing_since: datetime | None = None  # When the venue stopped listing it.
     changed_seq: int = 0
 
     @property
@@ -80,6 +81,11 @@ class Order:
     def is_dormant(self) -> bool:
         """A bracket's exit that cannot trade until its entry has."""
         return self.link is Link.BRACKET and self.role != "entry" and self.status in (*UNCONFIRMED, Status.HELD)
+
+    @property
+    def fell_short(self) -> bool:
+        """It ended without filling whole, and not because a linked order filled instead."""
+        return not self.is_working and self.status is not Status.FILLED and (self.link is None or self.role == "entry")
 
     @property
     def remaining(self) -> Decimal:

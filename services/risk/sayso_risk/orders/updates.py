@@ -20,7 +20,7 @@ from sayso_risk.orders import ledger
 from sayso_risk.orders.order import Order, Status
 from sayso_risk.tickets import store as tickets
 from sayso_risk.tickets import wording
-from sayso_venues.types import OrderReport
+from sayso_venues.types import Capabilities, OrderReport
 
 # Long past any send, so what the venue still has not seen never arrived.
 LOST_AFTER = timedelta(seconds=60)
@@ -32,17 +32,23 @@ async def refresh(risk: Risk, account: Account) -> list[Order]:
     sent = [order for order in working if order.status not in (Status.QUEUED, Status.SENDING)]
     if not sent:
         return working
-    asked = now()
-    found = await venues.read("orders", risk.venues.broker(account).orders([order.id for order in sent]))
+    asked, broker = now(), risk.venues.broker(account)
+    found = await venues.read("orders", broker.orders([order.id for order in sent]))
     reports = {report.client_id: report for report in found}
-    changed = [order.id for order in sent if _updated(order, reports, asked) != order]
+    changed = [
+        order.id for order in sent if _updated(order, reports.get(order.id), asked, broker.capabilities) != order
+    ]
 
     def save(connection: sa.Connection) -> None:
         book = Book(connection, account.workspace_id)
         current = ledger.by_ids(connection, account.id, changed)  # Another replica may have been here first.
-        pairs = [(order, _updated(order, reports, asked)) for order in current.values()]
+        pairs = [
+            (order, _updated(order, reports.get(order.id), asked, broker.capabilities)) for order in current.values()
+        ]
         for before, after in sorted(pairs, key=lambda pair: pair[1].filled_at or asked):
-            if after != before:
+            if after == replace(before, missing_since=after.missing_since):
+                ledger.save(book, account.id, before, after)
+            else:
                 announce(risk, book, account, before, after)
 
     if changed:
@@ -65,30 +71,32 @@ def announce(risk: Risk, book: Book, account: Account, before: Order, after: Ord
 
 
 async def take_settlements(risk: Risk, account: Account) -> None:
-    found = await venues.read("settlements", risk.venues.broker(account).settlements(account.settled_to))
+    found = await venues.read(
+        "settlements", risk.venues.broker(account).settlements(account.settled_to.get(account.mode, 0))
+    )
 
     def save(connection: sa.Connection) -> None:
         book = Book(connection, account.workspace_id)
-        taken = accounts.by_id(connection, account.id).settled_to
+        current = accounts.by_id(connection, account.id)
         for each in found:
-            if each.sequence > taken:
+            if current.mode == account.mode and each.sequence > current.settled_to.get(account.mode, 0):
                 fill = Fill(each.instrument, each.quantity, each.price, each.at, each.reason)
                 book.append("event", "settlement", account.user_id, wording.settlement(each), "", None, {})
                 journal.add_fill(book, account.id, fill)
                 mandates.settle(book, account.id, fill)
-                accounts.update(connection, account.id, settled_to=each.sequence)
+                accounts.update(connection, account.id, settled_to=current.settled_to | {account.mode: each.sequence})
 
     if found:
         await risk.db.write(save)
 
 
-def _updated(order: Order, reports: dict[str, OrderReport], asked: datetime) -> Order:
+def _updated(order: Order, report: OrderReport | None, asked: datetime, can: Capabilities) -> Order:
     lost = asked - order.sent_at > LOST_AFTER
-    if order.id not in reports:
-        return (
-            order.moved(Status.REJECTED, "It never reached the venue.")
-            if lost and order.status is Status.UNKNOWN
-            else order
-        )
-    order = order.told(reports[order.id])
-    return replace(order, pending=None) if lost else order
+    if report:
+        order = replace(order.told(report), missing_since=None)
+        return replace(order, pending=None) if lost else order
+    if order.status is Status.UNKNOWN:  # At most venues, not being listed proves nothing; a person settles it.
+        return order.moved(Status.REJECTED, "It never reached the venue.") if lost and can.lists_every_order else order
+    if order.missing_since and asked - order.missing_since > LOST_AFTER:
+        return order.moved(Status.UNKNOWN, "The venue no longer lists it.")
+    return replace(order, missing_since=order.missing_since or asked)

@@ -99,6 +99,7 @@ async def _prepare(
     draft = _draft(risk, account, origin=origin, action=action, **more)
     resolver, can = Resolver(risk, account), risk.venues.broker(account).capabilities
     draft = replace(draft, steps=steps.numbered(await resolver.steps(request), draft.id))
+    draft = replace(draft, left_out=tuple(resolver.left_out))
     steps.require_support(draft.steps, can)
     snapshot = await take_snapshot(risk, account, draft)
 

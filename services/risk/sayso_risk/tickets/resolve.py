@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
+from sayso_core.db import now
 from sayso_core.money import ZERO, figure
 from sayso_core.problem import Problem, invalid
 from sayso_core.wire import given
@@ -24,6 +25,7 @@ class Resolver:
     risk: Risk
     account: Account
     positions: dict[Key, Decimal] | None = None  # Those from which the steps were worked out.
+    left_out: list[str] = field(default_factory=list)
     products: dict[Key, Product | None] = field(default_factory=dict)
 
     async def steps(self, proposal: Proposal) -> list[Step]:
@@ -37,10 +39,7 @@ class Resolver:
             case "close":
                 return await self._close(Closing(**given(proposal.close)))
             case "close_all":
-                held = await self._held()
-                return (
-                    await self._reach(dict.fromkeys(held, ZERO)) if held else _nothing("There are no open positions.")
-                )
+                return await self._close_all()
             case "modify":
                 return await self._modify(Modifying(**given(proposal.modify)))
             case "cancel":
@@ -79,6 +78,28 @@ class Resolver:
         if asked.quantity and asked.quantity > abs(position):
             raise invalid(f"quantity: the position in {instrument.symbol} is only {figure(abs(position))}.")
         return await self._reach({instrument: position - (asked.quantity or abs(position)).copy_sign(position)})
+
+    async def _close_all(self) -> list[Step]:
+        """A position that no order can close must not keep the rest open."""
+        targets = {}
+        for held in await self._held():
+            size = abs((self.positions or {})[held.key])
+            if (
+                held.tradable
+                and not (held.expiry and held.expiry <= now())
+                and size % held.lot == 0
+                and size >= (held.min_quantity or 0)
+            ):
+                targets[held] = ZERO
+            else:
+                self.left_out.append(
+                    f"Left open: {figure(size)} {held.symbol}, which no order can close. Ask the broker."
+                )
+        return (
+            await self._reach(targets)
+            if targets
+            else _nothing(" ".join(self.left_out) or "There are no open positions.")
+        )
 
     async def _reach(self, targets: dict[Instrument, Decimal], limit_price: Decimal | None = None) -> list[Step]:
         """Trade the difference, after cancelling the working orders that could carry a position past its target."""

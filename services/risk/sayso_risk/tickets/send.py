@@ -28,7 +28,6 @@ from sayso_venues.types import OrderReport
 SEND_TIME = timedelta(seconds=10)
 # A hedge that takes longer is left working, and its short leg is dropped rather than sent on a stale approval.
 FILL_WAIT = timedelta(seconds=8)
-_FAILED = (Status.REJECTED, Status.UNKNOWN, Status.NOT_SENT)
 
 
 class Sending:
@@ -92,7 +91,7 @@ class Sending:
         if terms.mandate_id and mandates.by_id(book.connection, terms.mandate_id).revoked:
             return "The mandate was revoked."
         earlier = [orders[each.order_id] for each in self._steps[: self._next] if each.action == "place"]
-        if terms.action not in BULK and any(order.status in _FAILED for order in earlier):
+        if terms.action not in BULK and any(order.status is Status.UNKNOWN or order.fell_short for order in earlier):
             return "An earlier order on the ticket failed."
         for needed in (self._steps[index] for index in step.after):
             order, was = orders[needed.order_id], self._facts.orders.get(needed.order_id)
@@ -193,7 +192,7 @@ def _after(step: Step, order: Order, report: OrderReport | None) -> Order:
     told = order.told(report) if report else order
     if step.action == "modify" and report and report.reason and told.pending and not holds(report, step.terms):
         return replace(told, pending=None, reason=plain_words(report.reason))  # The venue turned it down.
-    return told.moved(Status.UNKNOWN) if step.action == "place" else told
+    return told.moved(Status.UNKNOWN) if step.action == "place" and told.status is Status.SENDING else told
 
 
 def _drop(book: Book, ticket: Ticket, steps: Sequence[Step], orders: dict[str, Order], reason: str) -> None:

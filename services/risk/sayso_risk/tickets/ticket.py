@@ -82,6 +82,7 @@ class TicketTerms:
     steps: tuple[Step, ...] = ()
     values: tuple[Value, ...] = ()
     positions: tuple[PositionChange, ...] = ()
+    left_out: tuple[str, ...] = ()  # What was asked for but is not among the steps, and why.
     mandate: MandateTerms | None = None  # What approving it would arm.
     mandate_id: str | None = None  # What approves it, if a bot made it.
     replaces: str | None = None

@@ -28,6 +28,9 @@ async def message(db: Database, ticket: Ticket) -> pb.Ticket:
     terms, answer, orders = ticket.terms, ticket.progress.answer, {}
     if terms.steps and ticket.state in (State.SENDING, State.APPROVED):
         orders = await db.read(lambda c: ledger.by_ids(c, terms.account.id, (step.order_id for step in terms.steps)))
+    # Later modifies move the order on, so a modify that the venue decided at once keeps its own words.
+    decided = terms.action == "modify" and answer and answer.orders and not answer.orders[0].pending
+    moved_on = decided and answer and orders[answer.orders[0].id].terms != answer.orders[0].terms
     return build(
         pb.Ticket,
         {name: getattr(terms, name) for name in _SIGNED},
@@ -37,7 +40,7 @@ async def message(db: Database, ticket: Ticket) -> pb.Ticket:
         steps=[_step(step, orders.get(step.order_id)) for step in terms.steps],
         checks=[pb.Check(name=each.name, passed=each.passed, detail=each.detail) for each in ticket.progress.checks],
         summary=wording.summary(terms),
-        outcome=wording.outcome(terms, orders) if orders else answer and answer.text,
+        outcome=wording.outcome(terms, orders) if orders and not moved_on else answer and answer.text,
         editable=editable(terms),
         can_revise=ticket.can_revise,
         replaced_by=ticket.progress.replaced_by,

@@ -53,7 +53,10 @@ def summary(ticket: TicketTerms) -> str:
         heading = {Link.BRACKET: "Bracket", Link.OCO: "One cancels the other", None: f"In {len(steps)} slices"}[
             steps[0].link
         ]
-    return f"{f'{heading}: ' if heading else ''}{what} on {ticket.account.name} ({ticket.account.mode.upper()})"
+    return (
+        f"{f'{heading}: ' if heading else ''}{what} on {ticket.account.name} ({ticket.account.mode.upper()})"
+        + "".join(f". {each}" for each in ticket.left_out)
+    )
 
 
 def mandate(terms: MandateTerms) -> str:
@@ -87,7 +90,13 @@ def result(ticket: TicketTerms, orders: Mapping[str, Order]) -> Answer:
     text, listed = outcome(ticket, orders), tuple(orders[each.order_id] for each in ticket.steps)
     if all(failures):
         return Answer("refused", failures[0], text, listed)
-    return Answer("done", "incomplete" if any(failures) else "", text, listed)
+    unsure = [
+        order.status is Status.UNKNOWN
+        or order.pending
+        or (order.is_working if each.action == "cancel" else order.fell_short)
+        for each, order in zip(ticket.steps, listed, strict=True)
+    ]
+    return Answer("done", "incomplete" if any([*failures, *unsure, *ticket.left_out]) else "", text, listed)
 
 
 def outcome(ticket: TicketTerms, orders: Mapping[str, Order]) -> str:
@@ -95,6 +104,7 @@ def outcome(ticket: TicketTerms, orders: Mapping[str, Order]) -> str:
     lines, failed = [outcome_of(*pair) for pair in pairs], sum(bool(_failure(*pair)) for pair in pairs)
     if 0 < failed < len(pairs):
         lines.insert(0, f"Only partly done: {failed} of {len(pairs)} steps did not go through. This is what stands:")
+    lines += ticket.left_out
     account = ticket.account
     label = (
         "LIVE account."
@@ -133,7 +143,7 @@ def standing(order: Order) -> str:
         Status.QUEUED: f"Waiting for its turn: the order to {what}.",
         Status.SENDING: f"Sending the order to {what}.",
         Status.UNKNOWN: (
-            f"Outcome unknown: the venue did not answer the order to {what}. Sayso is looking it up; do not send it"
+            f"Outcome unknown: the venue has not confirmed the order to {what}. Sayso is looking it up; do not send it"
             " again."
         ),
         Status.HELD: f"Held until its entry fills: the order to {what}.",
