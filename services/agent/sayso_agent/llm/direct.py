@@ -46,7 +46,7 @@ async def _read(endpoint: Endpoint, content: aiohttp.StreamReader, reply: Reply)
 
 def _take(endpoint: Endpoint, chunk: dict[str, Any], reply: Reply, calls: dict[object, Message]) -> None:
     if chunk.get("error"):
-        raise errors.refused(endpoint, 500, errors.complaint(orjson.dumps(chunk)))
+        raise errors.from_event(endpoint, orjson.dumps(chunk)) or errors.cut_off()
     reply.usage = chunk.get("usage") or reply.usage
     for choice in chunk.get("choices") or ():
         reply.finish_reason = choice.get("finish_reason") or reply.finish_reason
