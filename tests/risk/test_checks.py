@@ -49,6 +49,7 @@ ON_EXITS = [
     "duplicate",
     "stop_and_target",
     "price_band",
+    "market_hours",
 ]
 ON_NEW_RISK = [*ON_EXITS, "allowed", "fresh_quote", "quantity", "order_value", "ticket_rate", "exposure"]
 ON_NEW_RISK += ["naked_options", "funds", "daily_loss"]
@@ -348,6 +349,19 @@ def test_a_closed_market_takes_only_what_the_venue_queues():
     assert refusals(buy(1), **evening) == {"fresh_quote": words}
     assert not refusals(buy(1, limit=99), **evening)
     assert said("price_band", buy(1, limit=106), **evening)
+
+
+def test_a_close_out_of_hours_does_not_strip_a_stop():
+    stop = order(sell(5, stop=90))
+    account = {"action": "close", "held": {ACME: 5}, "orders": [stop]}
+    evening = {ACME: quote(100, market_open=False)}
+    assert refusals(cancel(stop), sell(5), quotes=evening, **account) == {
+        "market_hours": "The market in ACME is closed, and the venue does not queue a market order. Its working"
+        " orders stay as they are. Ask again when it opens."
+    }
+    assert not refusals(cancel(stop), sell(5, limit=99), quotes=evening, **account)
+    assert not refusals(cancel(stop), sell(5), quotes={ACME: None}, **account)
+    assert not refusals(sell(5), quotes=evening, held={ACME: 5})
 
 
 def test_quantity_is_summed_over_slices_but_not_over_legs():

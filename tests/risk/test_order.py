@@ -51,9 +51,9 @@ def test_a_fill_with_no_price_is_not_believed():
     assert told(report("filled", 10, price=None)).status == "sending"
 
 
-def test_what_was_never_sent_or_is_confirmed_cannot_become_unknown():
+def test_what_was_never_sent_or_has_ended_cannot_become_unknown():
     moved = [status for status in Status if order(TERMS, status).moved(Status.UNKNOWN).status != status]
-    assert moved == [Status.SENDING]
+    assert moved == ["sending", "held", "open", "partially_filled"]
     assert told(report("open"), status=Status.QUEUED).status == "queued"
 
 

@@ -24,17 +24,18 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_stat
 from pydantic import TypeAdapter
 
 import sayso_risk
+from sayso_core.audit_chain import Auditor
 from sayso_core.db import Database, new_id
 from sayso_core.grants import Role, Scope, Verifier
 from sayso_core.problem import Problem
 from sayso_core.vault import Vault
 from sayso_core.wire import document, parse
 from sayso_gateway.auth.signing import OnBehalf, Signer
-from sayso_proto import accounts_pb2, audit_pb2, controls_pb2, tickets_pb2
+from sayso_proto import accounts_pb2, controls_pb2, tickets_pb2
 from sayso_risk.accounts.api import Accounts
 from sayso_risk.app import Risk
-from sayso_risk.audit.api import Audit
 from sayso_risk.controls.api import Controls
+from sayso_risk.tables import audit
 from sayso_risk.tickets import send
 from sayso_risk.tickets.api import Tickets
 from sayso_risk.venues import Venues
@@ -231,6 +232,11 @@ class Trading(RuleBasedStateMachine):
             cards = self.ask({"modify": {"order_id": order.id, **change}})
             self.release([] if wait else cards, fault)
 
+    @rule(side=sides, quantity=one_of([20, 60, 120]))
+    def grow_a_small_order(self, side, quantity):
+        self.propose_and_approve({"place": placing("AAPL", side, 10, "limit")}, None)
+        self.modify(0, {"quantity": quantity}, False, None)
+
     @rule(back=picks, clicks=one_of([0, 1, 2]), fault=faults)
     def cancel(self, back, clicks, fault):
         if order := self.working_order(back):
@@ -266,12 +272,14 @@ class Trading(RuleBasedStateMachine):
         assert self.venue.writes[self.judged :] == []
 
     def teardown(self):
-        audit = Audit(self.world.risk, {})
-        verdict = self.call(audit.VerifyAudit, audit_pb2.VerifyRequest())
-        assert verdict.ok, verdict.problem
-        assert not self.call(audit.ListAudit, audit_pb2.AuditRequest(unanswered=True)).rows
-        rows = self.call(audit.ListAudit, audit_pb2.AuditRequest(kind="attempt", limit=1000)).rows
-        attempts = Counter(row.action for row in rows)
+        rows = self.run(
+            self.world.risk.db.all(audit.select().filter_by(workspace_id=self.person.workspace_id).order_by("seq"))
+        )
+        auditor = Auditor(self.world.risk.verifier, self.person.workspace_id)
+        for row in rows:
+            auditor.take(row._mapping)
+        assert {row.seq for row in rows if row.kind == "attempt"} <= {row.attempt_seq for row in rows}
+        attempts = Counter(row.action for row in rows if row.kind == "attempt")
         assert [attempts[f"{call}_order"] for call in WRITES] == [len(self.venue.calls(call)) for call in WRITES]
 
 

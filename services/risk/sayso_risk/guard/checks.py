@@ -203,6 +203,15 @@ def price_band(facts: Facts) -> Iterator[str]:
             yield f"{spec.symbol} has moved {abs(now - was) / was:.1%} since the ticket was made; {band} {AGAIN}"
 
 
+@check("Market hours", Reach.EXITS_TOO)
+def market_hours(facts: Facts) -> Iterator[str]:
+    """Or else a close would cancel a stop, have its own order rejected, and leave the position bare."""
+    cancelling = {step.terms.instrument.key for step in facts.ticket.steps if step.action == "cancel"}
+    for terms in (step.terms for step in facts.steps):
+        if terms.instrument.key in cancelling and (closed := _closed_to(facts, terms)):
+            yield f"{closed} Its working orders stay as they are. Ask again when it opens."
+
+
 @check("Allowed instruments")
 def allowed(facts: Facts) -> Iterator[str]:
     limits = facts.account.limits
@@ -227,8 +236,8 @@ def fresh_quote(facts: Facts) -> Iterator[str]:
                 f"There is no fresh price for {symbol}, from the last {MAX_QUOTE_AGE.seconds} seconds. Try again when"
                 " the feed is back."
             )
-        elif not quote.market_open and step.terms.order_type not in facts.capabilities.queued_when_closed:
-            yield f"The market in {symbol} is closed, and the venue does not queue a {step.terms.order_type} order."
+        elif closed := _closed_to(facts, step.terms):
+            yield closed
 
 
 @check("Quantity")
@@ -334,6 +343,13 @@ def _reference(facts: Facts, terms: OrderTerms, waits_in: str | None) -> Decimal
     if entry.stop_price or not (entry.limit_price and last):
         return entry.stop_price or entry.limit_price or last
     return (min if entry.side is Side.BUY else max)(entry.limit_price, last)  # A limit fills no worse than the market.
+
+
+def _closed_to(facts: Facts, terms: OrderTerms) -> str:
+    quote, symbol = facts.quote(terms.instrument), terms.instrument.symbol
+    if not quote or quote.market_open or terms.order_type in facts.capabilities.queued_when_closed:
+        return ""
+    return f"The market in {symbol} is closed, and the venue does not queue a {terms.order_type} order."
 
 
 def _through(terms: OrderTerms, price: Decimal, base: Decimal) -> Decimal:
