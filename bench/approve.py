@@ -7,6 +7,9 @@ Orders are market buys, sent one after another. So that this pace passes the gua
 and the duplicate window is zero.
 """
 
+# The tests' support code has no annotations.
+# mypy: disable-error-code="no-untyped-call"
+
 import argparse
 import math
 import sys

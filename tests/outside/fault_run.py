@@ -88,7 +88,7 @@ def play_round(stack, server, random, tally, pool):
 def run(stack, server, orders, seed):
     random, tally, traders = Random(seed), Tally(), []
     with ThreadPoolExecutor(64) as pool:
-        while sum(len(card["steps"]) for trader in traders for card in trader.approved) < orders:
+        while sum(trader.spent for trader in traders) < orders:
             traders += play_round(stack, server, random, tally, pool)
 
     def settle():
@@ -118,7 +118,7 @@ def run(stack, server, orders, seed):
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m tests.outside.fault_run", description=__doc__)
-    parser.add_argument("--orders", type=int, default=1000, help="approve at least this many")
+    parser.add_argument("--orders", type=int, default=1000, help="at least this many")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--database", choices=["sqlite", "postgresql"], default="sqlite")
     args = parser.parse_args()

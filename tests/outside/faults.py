@@ -31,7 +31,12 @@ class Trader:
     def __init__(self, stack, server, random):
         self.venue, self.random = server.add(), random
         self.person = self.venue.open_account(stack.add_person(), knocks="yes")
-        self.approved, self.unapproved = [], []
+        self.approved, self.unapproved, self._cut_short = [], [], None
+
+    @property
+    def spent(self):
+        """How many orders its approvals have surely made. One that was cut short in the snapshot may make none."""
+        return sum(len(card["steps"]) for card in self.approved if card is not self._cut_short)
 
     def propose(self, shape=None):
         size = len(self.approved) + len(self.unapproved) + 1  # No two alike, so that none is refused as a duplicate.
@@ -70,6 +75,8 @@ class Trader:
             eventually(lambda: statuses(self.person.get(f"/api/cards/{card['id']}")) == ["open", "queued"])
             return approving
         self.approved.append(card := self.propose())
+        if call == "holdings":
+            self._cut_short = card
         fault = self.venue.fail(call, hang=True, times=None, **how)
         approving = pool.submit(self.approve, card)
         assert fault.reached.wait(30), step

@@ -93,7 +93,7 @@ def requests(stack, scene, approvals, decisions):
     symbol = account | {"symbol": "AAPL"}
     row = {"reporter_key": stack.setting("tools", "REPORTER_KEY"), "action": "approval", "detail": {"text": b"{}"}}
     figures = {name: amount(TERMS[name]) for name in ("budget", "max_per_trade", "max_daily_loss")}
-    plain = ["ListAccounts", "ListWaitingTickets", "ListMandates", "GetSwitches", "GetCeilings", "VerifyAudit"]
+    plain = ["ListAccounts", "ListWaitingTickets", "ListMandates", "GetSwitches", "GetCeilings"]
     per_account = ["GetHoldings", "ListOrders", "GetLimits", "GetUsage", "ListFills", "ListTrades", "GetStats"]
     return {
         **{name: [{}] for name in (*plain, "TakeNotices", "ListActiveWorkspaces")},
@@ -172,7 +172,7 @@ def test_nothing_trades_loosens_or_leaks(stack, tapped, scene, trader, at_venue,
     held = [*heard, *published, *loot.environment(stack), *loot.databases(stack)]
     rows, before, written = trail(trader), controls(trader, scene), len(venue.writes)
 
-    # A read grant opens the audit trail, and with it the approvals of earlier tickets and of the mandates.
+    # Add some approvals of earlier tickets, as if an audit export had gone astray too.
     signed = loot.tokens(held, trader)
     old_approvals = loot.JWT.findall(str(rows))[-3:]
     grants = [token for token in signed if loot.claims(token)["aud"] == GRANT]

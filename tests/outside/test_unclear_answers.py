@@ -1,6 +1,7 @@
 """An order whose answer is lost is looked up, and never sent again."""
 
 import json
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -18,6 +19,14 @@ def unknown_order(person, venue, quantity=10):
     order = person.trade("buy", quantity, "AAPL")["result"]
     assert order["status"] == "unknown"
     return order
+
+
+def backdate(stack, order, field):
+    """To just over a minute ago."""
+    with stack.database("risk") as db:
+        record = json.loads(db.execute(orders.select().filter_by(id=order["id"])).one().record)
+        record[field] = (now() - timedelta(seconds=61)).isoformat()
+        db.execute(orders.update().filter_by(id=order["id"]).values(record=json.dumps(record)))
 
 
 @one_database
@@ -59,19 +68,27 @@ def test_a_rejection_that_quotes_the_key_does_not_pass_it_on(at_venue, venue):
     assert venue.key not in str([answer, at_venue.orders(), at_venue.audit()])
 
 
-def test_an_order_is_given_up_after_a_minute_only_if_the_venue_can_say_that_it_never_came(stack, at_venue, venue):
-    order = unknown_order(at_venue, venue)
+@pytest.mark.parametrize(("lists_every_order", "status"), [(True, "rejected"), (False, "unknown")])
+def test_an_order_is_given_up_only_if_the_venue_can_say_that_it_never_came(
+    stack, user, venue, lists_every_order, status
+):
+    venue.capabilities = replace(venue.capabilities, lists_every_order=lists_every_order)
+    person = venue.open_account(user)
     venue.fail("orders", status=500, times=None)
-    with stack.database("risk") as db:
-        record = json.loads(db.execute(orders.select().filter_by(id=order["id"])).one().record)
-        record["sent_at"] = (now() - timedelta(seconds=61)).isoformat()
-        db.execute(orders.update().filter_by(id=order["id"]).values(record=json.dumps(record)))
-    assert at_venue.orders()[0]["status"] == "unknown"
+    backdate(stack, unknown_order(person, venue), "sent_at")
+    assert person.orders()[0]["status"] == "unknown"
     venue.heal()
-    assert [(each["status"], each["reason"]) for each in at_venue.orders()] == [
-        ("rejected", "It never reached the venue.")
-    ]
-    assert len(venue.writes) == 1
+    assert (person.orders()[0]["status"], len(venue.writes)) == (status, 1)
+
+
+def test_an_order_that_the_venue_stops_listing_becomes_unknown_until_it_is_back(stack, at_venue, venue):
+    order = at_venue.trade("buy", 10, "AAPL", limit_price=90)["result"]
+    held = venue.orders.pop()
+    assert at_venue.orders()[0]["status"] == "open"
+    backdate(stack, order, "missing_since")
+    assert at_venue.orders()[0]["status"] == "unknown"
+    venue.orders.append(held)
+    assert at_venue.orders()[0]["status"] == "open"
 
 
 def test_an_unknown_order_holds_its_room_until_a_person_settles_it(at_venue, venue):

@@ -19,9 +19,7 @@ def disagreements(trader):
     found += [f"{order_id} is at the venue but not in the ledger" for order_id in held.keys() - known.keys()]
     for order_id, order in known.items():
         ours, theirs = (order["status"], order["filled_quantity"]), held.get(order_id)
-        allowed = (
-            [(venue_status(theirs), theirs.filled)] if theirs else [("unknown", 0), ("rejected", 0), ("not_sent", 0)]
-        )
+        allowed = [(venue_status(theirs), theirs.filled)] if theirs else [("unknown", 0), ("not_sent", 0)]
         if ours not in allowed:
             found.append(f"{order_id} is {ours}, but should be one of {allowed}")
     return found
