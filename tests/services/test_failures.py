@@ -58,6 +58,15 @@ def test_a_stop_that_cannot_withdraw_the_card_says_so_and_the_run_goes_on(stack,
     assert user.follow(turn).results[0].startswith("Filled.")
 
 
+def test_services_carry_on_when_postgresql_drops_their_connections(postgresql_stack):
+    user = postgresql_stack.add_person()
+    user.trade("buy", 1, "AAPL")
+    with postgresql_stack.database("risk") as db:
+        idle = "datname = current_database() AND state = 'idle'"
+        assert db.exec_driver_sql(f"SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE {idle}").all()
+    assert user.trade("buy", 2, "AAPL")["result"]["status"] == "filled"
+
+
 def test_answers_still_stream_without_redis(stack, trader, model):
     lost = threading.Event()
     model.script(says("one two ", lost, "three"), says("Still fine."))

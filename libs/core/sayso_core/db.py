@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from datetime import UTC, datetime
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -68,31 +69,44 @@ def upsert(connection: sa.Connection, table: sa.Table) -> postgresql.Insert | sq
     return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
 
 
+def upserts(table: sa.Table, **on_conflict: object) -> dict[str, sa.Insert]:
+    """An upsert by primary key for each dialect, built once because building costs more than running it."""
+    inserts: dict[str, Any] = {"sqlite": sqlite.insert(table), "postgresql": postgresql.insert(table)}
+    return {
+        name: each.on_conflict_do_update(index_elements=table.primary_key, set_=on_conflict)
+        for name, each in inserts.items()
+    }
+
+
+def _engine(url: str, size: int, **options: Any) -> sa.Engine:
+    json = {"json_serializer": lambda value: orjson.dumps(value).decode(), "json_deserializer": orjson.loads}
+    return sa.create_engine(url, pool_size=size, hide_parameters=True, **json, **options)
+
+
+def _configure_sqlite(fsync: bool, connection: Any, _: object) -> None:
+    connection.isolation_level = None
+    connection.executescript(
+        "PRAGMA busy_timeout=10000; PRAGMA journal_mode=WAL; PRAGMA foreign_keys=ON;"
+        f"PRAGMA synchronous={'FULL' if fsync else 'NORMAL'};"
+    )
+
+
 class Database:
     def __init__(self, url: str, *, fsync: bool = True) -> None:
         """Without `fsync`, SQLite survives a crash of the process but may lose its last commits to a power cut."""
-        self._engine = sa.create_engine(
-            url,
-            pool_size=READERS + WRITERS + SCANNERS,
-            pool_pre_ping=not url.startswith("sqlite"),
-            connect_args={} if url.startswith("sqlite") else _DEAD_SERVER,
-            hide_parameters=True,
-            json_serializer=lambda value: orjson.dumps(value).decode(),
-            json_deserializer=orjson.loads,
-        )
-        self._sqlite = self._engine.dialect.name == "sqlite"
+        self._sqlite = url.startswith("sqlite")
         self._readers, self._scanners = ThreadPoolExecutor(READERS, "sql"), ThreadPoolExecutor(SCANNERS, "sql-scan")
         # SQLite has one writer; queueing here is fairer and quicker than its sleep-and-retry.
         self._writers = ThreadPoolExecutor(1 if self._sqlite else WRITERS, "sql-write")
         if self._sqlite:
-
-            @sa.event.listens_for(self._engine, "connect")
-            def configure(connection: Any, _: object) -> None:
-                connection.isolation_level = None
-                connection.executescript(
-                    "PRAGMA busy_timeout=10000; PRAGMA journal_mode=WAL; PRAGMA foreign_keys=ON;"
-                    f"PRAGMA synchronous={'FULL' if fsync else 'NORMAL'};"
-                )
+            self._engine = self._read_engine = _engine(url, READERS + SCANNERS + 1)
+            sa.event.listen(self._engine, "connect", partial(_configure_sqlite, fsync))
+        else:
+            self._engine = _engine(url, WRITERS, connect_args=_DEAD_SERVER, pool_pre_ping=True)
+            # With no BEGIN, ROLLBACK or ping, a read is one round trip instead of four.
+            self._read_engine = _engine(
+                url, READERS + SCANNERS, connect_args=_DEAD_SERVER, isolation_level="AUTOCOMMIT"
+            )
 
     async def write(self, work: Callable[[sa.Connection], T]) -> T:
         """Run `work` in one transaction."""
@@ -140,6 +154,7 @@ class Database:
         for threads in (self._writers, self._readers, self._scanners):
             threads.shutdown()
         self._engine.dispose()
+        self._read_engine.dispose()
 
     def _write(self, work: Callable[[sa.Connection], T]) -> T:
         with self._engine.begin() as connection:
@@ -148,5 +163,11 @@ class Database:
             return work(connection)
 
     def _read(self, work: Callable[[sa.Connection], T]) -> T:
-        with self._engine.connect() as connection:
+        try:
+            with self._read_engine.connect() as connection:
+                return work(connection)
+        except sa.exc.DBAPIError as error:
+            if not error.connection_invalidated:
+                raise
+        with self._read_engine.connect() as connection:  # The server had dropped an idle connection.
             return work(connection)

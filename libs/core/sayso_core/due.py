@@ -10,7 +10,7 @@ from functools import partial
 
 import sqlalchemy as sa
 
-from sayso_core.db import Database, Moment, new_id, now, upsert
+from sayso_core.db import Database, Moment, new_id, now, upserts
 from sayso_core.telemetry import log
 
 LEASE = timedelta(seconds=10)
@@ -33,6 +33,14 @@ table = sa.Table(
     sa.Index("ix_due_work_ready", "kind", "ready_at"),
 )
 c = table.c
+
+_asked, _free = sa.literal_column("excluded.ready_at", Moment), c.lease.is_(None)
+_SCHEDULE = upserts(
+    table,
+    ready_at=sa.case((_free & (c.ready_at > _asked), _asked), else_=c.ready_at),
+    again_at=sa.case((_free, None), (c.again_at < _asked, c.again_at), else_=_asked),
+)
+_SEIZE = upserts(table, ready_at=_asked, lease=sa.literal_column("excluded.lease"), again_at=None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,28 +66,13 @@ class DueWork:
 
     def schedule(self, connection: sa.Connection, workspace_id: str, key: str, at: datetime) -> None:
         """Have the work done at `at`, or sooner if it is already due sooner."""
-        when = sa.literal(at, Moment)
-        connection.execute(
-            upsert(connection, table)
-            .values(kind=self._kind, key=key, workspace_id=workspace_id, ready_at=at)
-            .on_conflict_do_update(
-                index_elements=[c.kind, c.key],
-                set_={
-                    "ready_at": sa.case((c.lease.is_(None) & (c.ready_at > when), when), else_=c.ready_at),
-                    "again_at": sa.case((c.lease.is_(None), None), (c.again_at < when, c.again_at), else_=when),
-                },
-            )
-        )
+        connection.execute(_SCHEDULE[connection.dialect.name], self._row(workspace_id, key, at, None))
 
     def seize(self, connection: sa.Connection, workspace_id: str, key: str) -> Job:
         """Lease the work at once, taking it from any holder. Hold it with `keeping`, then `release` it."""
-        leased = {"lease": new_id("lease"), "ready_at": now() + LEASE, "again_at": None}
-        connection.execute(
-            upsert(connection, table)
-            .values(kind=self._kind, key=key, workspace_id=workspace_id, **leased)
-            .on_conflict_do_update(index_elements=[c.kind, c.key], set_=leased)
-        )
-        return Job(workspace_id, key, str(leased["lease"]))
+        job = Job(workspace_id, key, new_id("lease"))
+        connection.execute(_SEIZE[connection.dialect.name], self._row(workspace_id, key, now() + LEASE, job.lease))
+        return job
 
     def still_held(self, connection: sa.Connection, jobs: Collection[Job]) -> set[str]:
         """The leases that have not passed to another replica, locked until the transaction ends."""
@@ -147,6 +140,9 @@ class DueWork:
                 self.seize(connection, *row) for row in connection.execute(due.with_for_update(skip_locked=True)).all()
             ]
         )
+
+    def _row(self, workspace_id: str, key: str, ready_at: datetime, lease: str | None) -> dict[str, object]:
+        return {"kind": self._kind, "key": key, "workspace_id": workspace_id, "ready_at": ready_at, "lease": lease}
 
     def _renew(self, leases: list[str], connection: sa.Connection) -> None:
         connection.execute(table.update().where(c.lease.in_(leases)).values(ready_at=now() + LEASE))

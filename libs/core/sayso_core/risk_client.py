@@ -35,6 +35,9 @@ class RiskClient(Peer):
 
 def nothing_sent(problem: Problem) -> Problem:
     """For a failure before any approval has left the gateway."""
-    if problem.code != "risk_unavailable":
-        return problem
-    return Problem(503, problem.code, "The risk service is not answering, so nothing was sent. Try again in a moment.")
+    return risk_is_down() if problem.code == "risk_unavailable" else problem
+
+
+def risk_is_down() -> Problem:
+    detail = "The risk service is not answering, so nothing was sent. Try again in a moment."
+    return Problem(503, "risk_unavailable", detail)

@@ -59,9 +59,7 @@ class Peer:
         deadline: float = DEADLINE,
     ) -> Reply:
         metadata = (("authorization", grant.token), ("traceparent", traceparent()))
-        if self.channel.get_state() is grpc.ChannelConnectivity.TRANSIENT_FAILURE:
-            with suppress(TimeoutError):  # The peer may be back already; allow for one more try to connect.
-                await asyncio.wait_for(self.channel.channel_ready(), 0.5)
+        await self.connected()
         try:
             return await method(request, metadata=metadata, timeout=deadline)
         except grpc.aio.AioRpcError as error:
@@ -69,6 +67,13 @@ class Peer:
                 raise Problem(_STATUSES.get(error.code(), 500), str(code), error.details() or "") from None
             detail = f"The {self.name} service is not answering. Try again in a moment."
             raise Problem(503, f"{self.name}_unavailable", detail) from None
+
+    async def connected(self) -> bool:
+        """A peer that was down may be back already, so this allows for one more try to connect."""
+        if self.channel.get_state() is not grpc.ChannelConnectivity.READY:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self.channel.channel_ready(), 0.5)
+        return self.channel.get_state() is not grpc.ChannelConnectivity.TRANSIENT_FAILURE
 
     async def is_up(self) -> bool:
         stub: Any = health_pb2_grpc.HealthStub(self.channel)

@@ -6,7 +6,7 @@ from pydantic import Field
 from sayso_core.grants import Scope
 from sayso_core.money import Amount
 from sayso_core.problem import Problem
-from sayso_core.risk_client import nothing_sent
+from sayso_core.risk_client import risk_is_down
 from sayso_core.rpc import EMPTY
 from sayso_core.telemetry import span
 from sayso_core.wire import build, parse
@@ -14,7 +14,7 @@ from sayso_gateway.auth.caller import Caller, Who
 from sayso_gateway.auth.signing import APPROVAL_SECONDS
 from sayso_gateway.cards import shapes
 from sayso_gateway.cards.shapes import AnyCard
-from sayso_gateway.cards.waking import then_wake
+from sayso_gateway.cards.waking import wake
 from sayso_gateway.http import Body, Fields, Id, Json
 from sayso_proto import tickets_pb2, tools_pb2
 
@@ -70,15 +70,9 @@ async def get_card(who: Who, card_id: Id) -> Response:
 @router.post("/cards/{card_id}/approve")
 async def approve_card(who: Who, card_id: Id, body: Approve) -> Response:
     who.require(Scope.APPROVE)
-    try:
-        card = await read_card(who, card_id)
-    except Problem as problem:
-        raise nothing_sent(problem) from None
     # The digest is the person's own, as they were shown it. Its owner checks it against the stored card.
     approval = who.gateway.signer.approval(who, card_id, body.digest, live=Scope.APPROVE_LIVE in who.scopes)
-    with span("approve", card.traceparent):
-        async with then_wake(who, card.run_id if card.state in ("waiting", "sending", "expired") else ""):
-            return Json(shapes.answer(await _approve(who, card_id, approval)))
+    return Json(shapes.answer(await wake(who, await _approve(who, card_id, approval))))
 
 
 @router.post("/cards/{card_id}/reject")
@@ -95,15 +89,10 @@ async def read_card(who: Caller, card_id: str) -> AnyCard:
 
 async def reject(who: Caller, card_id: str) -> AnyCard:
     risk, tools, grant = who.gateway.risk, who.gateway.tools, who.grant(Scope.PROPOSE)
-    card = await read_card(who, card_id)
-    if card.HasField("answer"):
-        return card
-    with span("reject", card.traceparent):
-        async with then_wake(who, card.run_id):
-            if _is_ticket(card_id):
-                request = tickets_pb2.TicketRequest(ticket_id=card_id)
-                return await risk.call(risk.tickets.CloseTicket, request, grant, SETTLE_SECONDS)
-            return await tools.call(tools.cards.RejectCard, tools_pb2.CardRequest(card_id=card_id), grant)
+    if _is_ticket(card_id):
+        request = tickets_pb2.TicketRequest(ticket_id=card_id)
+        return await wake(who, await risk.call(risk.tickets.CloseTicket, request, grant, SETTLE_SECONDS))
+    return await wake(who, await tools.call(tools.cards.RejectCard, tools_pb2.CardRequest(card_id=card_id), grant))
 
 
 async def _approve(who: Caller, card_id: str, approval: str) -> AnyCard:
@@ -111,6 +100,8 @@ async def _approve(who: Caller, card_id: str, approval: str) -> AnyCard:
     if not _is_ticket(card_id):
         allowed = tools_pb2.CardApproval(card_id=card_id, approval=approval)
         return await tools.call(tools.cards.ApproveCard, allowed, who.work_grant(), SETTLE_SECONDS)
+    if not await risk.connected():
+        raise risk_is_down()
     request = tickets_pb2.TicketApproval(ticket_id=card_id, approval=approval)
     try:
         return await risk.call(risk.tickets.ApproveTicket, request, who.risk_grant(Scope.APPROVE), SETTLE_SECONDS)

@@ -7,6 +7,7 @@ from sayso_core.db import now
 from sayso_core.due import Job
 from sayso_core.grants import Grant
 from sayso_core.problem import not_found
+from sayso_core.telemetry import span
 from sayso_proto import tickets_pb2 as pb
 from sayso_proto.common_pb2 import Empty
 from sayso_risk.app import Risk
@@ -41,7 +42,8 @@ class Tickets:
 
     async def ApproveTicket(self, grant: Grant, request: pb.TicketApproval) -> pb.Ticket:
         began, ticket = time.monotonic(), await self._find(grant, request.ticket_id)
-        return await self._answered(await approve(self._risk, grant, ticket, request.approval), began)
+        with span("approve", ticket.traceparent):
+            return await self._answered(await approve(self._risk, grant, ticket, request.approval), began)
 
     async def Decide(self, grant: Grant, request: pb.Decision) -> pb.Ticket:
         began = time.monotonic()

@@ -23,7 +23,7 @@ from sayso_risk.orders.order import Order
 from sayso_risk.tickets import store, wording
 from sayso_risk.tickets.closing import close
 from sayso_risk.tickets.propose import propose
-from sayso_risk.tickets.send import SEND_TIME, Sending
+from sayso_risk.tickets.send import Sending, orders_of
 from sayso_risk.tickets.ticket import Answer, State, Ticket
 
 # The caller is then told that the ticket is still being sent.
@@ -101,18 +101,20 @@ def _spend(
         answer = Answer("done", "", "The mandate is armed.")
     if answer:
         book.result("approval", seq, answer.text, terms.id, code=answer.code)
-        if terms.replaces:
-            store.notify(risk.notices, book, ticket)
+        store.notify(risk.notices, book, ticket, at_once=bool(terms.replaces))
         return store.move(book, ticket, State.REFUSED if answer.code else State.APPROVED, checks=checks, answer=answer)
 
-    ledger.add(book, account.id, _new_orders(facts))
+    new = _new_orders(facts)
+    ledger.add(book, account.id, new)
     if facts.steps and not facts.is_exit:
         store.count(book, terms.id, facts.account.now)
     # Should this process die now, whichever replica takes this job finds the attempt.
     risk.reconciling.schedule(book.connection, book.workspace_id, account.id, now() + timedelta(seconds=1))
-    ticket = store.move(book, ticket, State.SENDING, now() + SEND_TIME, checks=checks, approval_seq=seq)
+    ticket = replace(ticket, progress=replace(ticket.progress, checks=checks, approval_seq=seq))
     sending = Sending(risk, grant, account, ticket, facts)
-    sending.advance(book)
+    sending.advance(
+        book, {order.id: order for order in new} if len(new) == len(terms.steps) else orders_of(book, ticket)
+    )
     return sending
 
 

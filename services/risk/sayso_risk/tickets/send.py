@@ -54,9 +54,8 @@ class Sending:
             await updates.refresh_if_possible(self._risk, self._account)
         return self._ticket
 
-    def advance(self, book: Book) -> None:
-        """Write the next step's attempt row, or leave it waiting, or end the ticket."""
-        orders = _orders(book, self._ticket)
+    def advance(self, book: Book, orders: dict[str, Order]) -> None:
+        """Write the next step's attempt row, or leave it waiting, or end the ticket. Each stores the ticket."""
         while self._next < len(self._steps):
             step = self._steps[self._next]
             batch = [
@@ -78,7 +77,7 @@ class Sending:
                 return
         late = now() - self._began > FILL_WAIT  # The caller may have stopped waiting.
         self._ticket = _conclude(
-            self._risk, book, self._ticket, orders, notify=late or bool(self._ticket.terms.replaces)
+            self._risk, book, self._ticket, orders, unattended=late or bool(self._ticket.terms.replaces)
         )
 
     def _obstacle(self, book: Book, step: Step, orders: Mapping[str, Order]) -> str | None:
@@ -150,7 +149,7 @@ class Sending:
         self._ticket = store.by_id(connection, self._ticket.terms.id)
         if self._ticket.state is State.SENDING:  # Else it was given up, and reconciliation has its orders.
             _record_result(self._risk, book, self._ticket, reports or ())
-            self.advance(book)
+            self.advance(book, orders_of(book, self._ticket))
 
 
 async def abandon(risk: Risk, ticket: Ticket) -> Ticket:
@@ -162,14 +161,14 @@ async def abandon(risk: Risk, ticket: Ticket) -> Ticket:
         if current.state is not State.SENDING or now() <= current.deadline:
             return current
         _record_result(risk, book, current, ())
-        orders = _orders(book, current)
+        orders = orders_of(book, current)
         _drop(book, current, current.terms.steps, orders, "Sending was interrupted.")
-        return _conclude(risk, book, current, orders, notify=True)
+        return _conclude(risk, book, current, orders, unattended=True)
 
     return await risk.db.write(give_up)
 
 
-def _orders(book: Book, ticket: Ticket) -> dict[str, Order]:
+def orders_of(book: Book, ticket: Ticket) -> dict[str, Order]:
     return ledger.by_ids(book.connection, ticket.terms.account.id, (step.order_id for step in ticket.terms.steps))
 
 
@@ -177,7 +176,7 @@ def _record_result(risk: Risk, book: Book, ticket: Ticket, reports: Sequence[Ord
     steps = [ticket.terms.steps[index] for index in ticket.progress.in_flight]
     if not steps:
         return
-    orders, said = _orders(book, ticket), {report.client_id: report for report in reports}
+    orders, said = orders_of(book, ticket), {report.client_id: report for report in reports}
     changes = [(orders[step.order_id], _after(step, orders[step.order_id], said.get(step.order_id))) for step in steps]
     summary = " ".join(wording.outcome_of(step, after) for step, (_, after) in zip(steps, changes, strict=True))
     statuses = {after.id: after.status for _, after in changes}
@@ -205,9 +204,8 @@ def _drop(book: Book, ticket: Ticket, steps: Sequence[Step], orders: dict[str, O
             ledger.save(book, ticket.terms.account.id, order, dropped)
 
 
-def _conclude(risk: Risk, book: Book, ticket: Ticket, orders: Mapping[str, Order], *, notify: bool) -> Ticket:
+def _conclude(risk: Risk, book: Book, ticket: Ticket, orders: Mapping[str, Order], *, unattended: bool) -> Ticket:
     answer = wording.result(ticket.terms, orders)
     book.result("approval", ticket.progress.approval_seq, answer.text, ticket.terms.id, code=answer.code)
-    if notify:
-        store.notify(risk.notices, book, ticket)
+    store.notify(risk.notices, book, ticket, at_once=unattended)
     return store.move(book, ticket, State.APPROVED, answer=answer, in_flight=())

@@ -100,8 +100,8 @@ def move(book: Book, ticket: Ticket, state: State, deadline: datetime | None = N
     )
 
 
-def save(book: Book, ticket: Ticket, **columns: object) -> Ticket:
-    book.connection.execute(_UPDATE, {"ticket": ticket.terms.id, **_changing(ticket), **columns})
+def save(book: Book, ticket: Ticket) -> Ticket:
+    book.connection.execute(_UPDATE, {"ticket": ticket.terms.id, **_changing(ticket)})
     return ticket
 
 
@@ -109,10 +109,15 @@ def count(book: Book, ticket_id: str, at: datetime) -> None:
     book.connection.execute(_UPDATE, {"ticket": ticket_id, "counted_at": at})
 
 
-def notify(notices: DueWork, book: Book, ticket: Ticket) -> None:
-    """Have the gateway tell the conversation, if the ticket came from one."""
+def notify(notices: DueWork, book: Book, ticket: Ticket, *, at_once: bool = True) -> None:
+    """Have the gateway tell the conversation, if the ticket came from one: at once, or in case its caller has not."""
     if ticket.run_id and not ticket.terms.mandate_id:
-        notices.schedule(book.connection, book.workspace_id, f"{ticket.terms.user_id} {ticket.terms.id}", now())
+        notices.schedule(
+            book.connection,
+            book.workspace_id,
+            f"{ticket.terms.user_id} {ticket.terms.id}",
+            now() + timedelta(seconds=0 if at_once else 10),
+        )
 
 
 def _changing(ticket: Ticket) -> dict[str, object]:
