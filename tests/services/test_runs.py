@@ -7,11 +7,8 @@ from decimal import Decimal
 import pytest
 import sqlalchemy as sa
 
-from sayso_core.grants import Scope
 from tests.support.model import calls, fails, says
 from tests.support.person import Turn
-from tests.support.replica import replica
-from tests.support.rpc import grant, rpc
 
 QUOTE = calls("get_quote", symbol="AAPL")
 BUY = calls("place_order", symbol="AAPL", side="buy", quantity=5)
@@ -112,9 +109,9 @@ def test_a_stop_or_a_delete_that_races_with_an_order_leaves_no_card(user):
 def test_a_stop_at_another_replica_keeps_the_text_and_closes_it(stack, trader, model):
     more = threading.Event()
     model.script(says("one two ", more))
-    with replica(stack, "agent") as second:
+    with stack.another("agent") as agent, stack.another_gateway(AGENT_ADDRESS=agent) as second:
         turn = trader.ask("Count", until=lambda turn: turn.text == "one two ")
-        rpc(second, "StopRun", grant(stack, trader, Scope.CHAT).token, run_id=turn.run_id)
+        trader.via(second).post(f"/api/runs/{turn.run_id}/stop", status=204)
         assert trader.follow(turn).ending == "cancelled"
     stored = trader.follow(Turn(turn.thread_id, turn.run_id))
     assert stored.events == turn.events and stored.of("TEXT_MESSAGE_END") and stored.custom("sayso.usage")
