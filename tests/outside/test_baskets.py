@@ -33,6 +33,35 @@ def test_a_basket_stops_at_a_rejected_leg(at_venue, venue, three_buys):
     assert sent(venue) == ["AAPL", "MSFT"]
 
 
+def test_a_basket_stops_at_a_leg_that_the_venue_cancels(at_venue, venue, three_buys):
+    venue.resting.add("AAPL")
+
+    def cancel_the_first(_):
+        venue.end(venue.orders[0].id, "cancelled", "No liquidity.")
+        at_venue.orders()  # Risk hears of it while the second leg is on its way.
+
+    venue.fail("place", skip=1, hook=cancel_the_first)
+    answer = act(at_venue, basket=three_buys)
+    assert statuses(answer["card"]) == ["cancelled", "filled", "not_sent"] and not answer["result"]["complete"]
+
+
+def test_close_all_names_what_no_order_can_close_and_closes_the_rest(at_venue, venue):
+    venue.hold("AAPL", 10)
+    venue.hold("MSFT", "0.5")
+    at_venue.patch("/api/settings", {"bulk_enabled": True})
+    answer = act(at_venue, close_all={})
+    assert answer["card"]["left_out"][0].startswith("Left open: 0.5 MSFT") and "Left open" in answer["text"]
+    assert (sent(venue), answer["result"]["complete"]) == (["AAPL"], False)
+
+
+def test_a_close_out_of_hours_leaves_the_stop_in_place(at_venue, venue):
+    venue.hold("AAPL", 10)
+    at_venue.trade("sell", 10, "AAPL", stop_price=90, time_in_force="gtc")
+    venue.set_quote("AAPL", 100, market_open=False)
+    assert act(at_venue, close={"symbol": "AAPL"})["code"] == "market_hours"
+    assert venue.calls("cancel") == []
+
+
 def test_a_basket_stops_at_a_leg_with_no_answer_and_stays_stopped_once_it_is_found(at_venue, venue, three_buys):
     venue.fail("place", skip=1, accept=True, drop=True)
     answer = act(at_venue, basket=three_buys)

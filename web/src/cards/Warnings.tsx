@@ -29,6 +29,11 @@ export function Warnings({ ticket }: { ticket: Ticket }) {
             : "you sell what you do not own, and lose if the price rises."}
         </Notice>
       )}
+      {ticket.left_out.map((sentence) => (
+        <Notice key={sentence} tone="warn">
+          {sentence}
+        </Notice>
+      ))}
       {ticket.checks
         .filter((check) => !check.passed)
         .map((check) => (

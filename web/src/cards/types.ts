@@ -45,6 +45,7 @@ export interface Ticket extends Common {
   can_revise: boolean;
   replaces: string | null;
   replaced_by: string | null;
+  left_out: string[];
 }
 
 export interface Permission extends Common {

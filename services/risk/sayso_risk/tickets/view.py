@@ -17,6 +17,7 @@ _SIGNED = (
     "account",
     "values",
     "positions",
+    "left_out",
     "mandate",
     "replaces",
     "created_at",
