@@ -22,7 +22,8 @@ from sayso_risk.tables import orders, present_mode
 c = orders.c
 _ORDER = TypeAdapter(Order)
 _MINE = sa.select(c.record).where(c.account_id == sa.bindparam("account"))
-_WORKING = _MINE.where(sa.or_(*(c.status == status.value for status in sorted(WORKING))))
+# Literals, so that PostgreSQL sees how rare these are and keeps one plan instead of planning each call.
+_WORKING = _MINE.where(c.status.in_([sa.literal_column(f"'{status}'") for status in sorted(WORKING)]))
 _BY_IDS = _MINE.where(c.id.in_(sa.bindparam("ids", expanding=True)))
 # Each arm has an index, so a long history costs nothing.
 _RELEVANT = sa.union(
