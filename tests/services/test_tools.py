@@ -13,6 +13,11 @@ from tests.support.model import calls, says
 def test_schemas_are_portable(user):
     tools = user.get("/api/tools")["tools"]
     assert {"search_symbols", "get_quote", "get_candles", "get_positions", "place_order"} <= {t["name"] for t in tools}
+    assert next(t for t in tools if t["name"] == "place_order")["parameters"]["required"] == [
+        "symbol",
+        "side",
+        "order_type",
+    ]
     for tool in tools:
         assert tool["description"] and tool["parameters"]["type"] == "object"
         assert not any(word in json.dumps(tool["parameters"]) for word in ("$ref", "anyOf", "oneOf"))

@@ -6,6 +6,9 @@ from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
+# Lists an optional argument as required. Allowed to skip order_type, a small model invents a limit price.
+ASK_FOR = "ask_for"
+
 
 class _Portable(GenerateJsonSchema):
     def nullable_schema(self, schema: core_schema.NullableSchema) -> JsonSchemaValue:
@@ -20,9 +23,11 @@ def portable_schema(model: type[BaseModel]) -> dict[str, Any]:
 def _tidy(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
     if "$ref" in schema:
         schema = definitions[schema["$ref"].rpartition("/")[2]] | schema
-    noise = ("$ref", "title", "additionalProperties", "maxLength", "minLength")
+    noise = ("$ref", "title", "additionalProperties", "maxLength", "minLength", ASK_FOR)
     tidy = {key: value for key, value in schema.items() if key not in noise and value not in (None, "")}
     if "properties" in tidy:
+        if asked := [name for name, each in tidy["properties"].items() if ASK_FOR in each]:
+            tidy["required"] = [*tidy.get("required", []), *asked]
         tidy["properties"] = {name: _tidy(each, definitions) for name, each in tidy["properties"].items()}
     if "items" in tidy:
         tidy["items"] = _tidy(tidy["items"], definitions)

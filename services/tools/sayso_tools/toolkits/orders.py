@@ -9,6 +9,7 @@ from sayso_core.rpc import EMPTY
 from sayso_core.wire import build
 from sayso_proto import tickets_pb2 as pb
 from sayso_proto.tickets_pb2 import Proposal
+from sayso_tools.schema import ASK_FOR
 from sayso_tools.tool import Arguments, Category, Command, Context, Effect, Toolkit
 from sayso_tools.toolkits.parameters import AccountId, AnyCase, Exchange, OrderId, Tradable
 
@@ -43,7 +44,7 @@ async def place_order(
     order_type: Annotated[
         Literal["market", "limit", "stop", "stop_limit", "trailing_stop", "oco"] | None,
         AnyCase,
-        Field(description="oco: a limit and a stop, of which one fills."),
+        Field(description="oco: a limit and a stop, of which one fills.", json_schema_extra={ASK_FOR: True}),
     ] = None,
     limit_price: Price = None,
     stop_price: Price = None,
